@@ -3,15 +3,14 @@
 //!
 //! ```text
 //! text -> sentences -> words -> pieces -> encoder (once per sentence)
-//!     -> TAN: OUTPUT / SHIFT / REDUCE            -> aspect terms
+//!     -> parser -> TAN: OUTPUT / SHIFT / REDUCE  -> aspect terms
 //!     -> detector                                -> aspect categories
 //!     -> per aspect: RATS mask -> blocks         -> polarity
 //! ```
 //!
 //! TAN is Wang and Pan (2018), *Transition-based Adversarial Network for Cross-lingual Aspect
 //! Extraction*. RTCLD and RATS are Wu et al. (2021), *Reinforced Transformer with Cross-Lingual
-//! Distillation for Cross-Lingual Aspect Sentiment Classification*. TAN's syntax and the two
-//! papers' adversaries are not implemented.
+//! Distillation for Cross-Lingual Aspect Sentiment Classification*.
 //!
 //! Without the `network` feature only [`analysis`] and [`trace`] are built: plain data, with no
 //! Burn inside.
@@ -20,9 +19,13 @@ pub mod analysis;
 pub mod trace;
 
 #[cfg(feature = "network")]
+pub mod adversary;
+#[cfg(feature = "network")]
 mod analyze;
 #[cfg(feature = "network")]
 pub mod bundle;
+#[cfg(feature = "network")]
+mod dropout;
 #[cfg(feature = "network")]
 pub mod encoder;
 #[cfg(feature = "network")]
@@ -35,6 +38,10 @@ pub mod metrics;
 pub mod model;
 #[cfg(feature = "network")]
 pub mod packed;
+#[cfg(feature = "network")]
+pub mod parser;
+#[cfg(feature = "network")]
+mod recurrent;
 #[cfg(feature = "network")]
 pub mod rtcld;
 #[cfg(feature = "network")]

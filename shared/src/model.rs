@@ -1,4 +1,4 @@
-//! The whole student: one encoder under TAN, the detector, RATS and the polarity classifier.
+//! The whole student: one encoder under the parser, TAN, the detector, RATS and the polarity classifier.
 
 use std::sync::Arc;
 
@@ -10,10 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Result,
+    analysis::Logits,
     encoder::{Encoder, EncoderConfig, Vocabulary},
     error::require,
-    rtcld::{Classifier, Detector, Rats},
-    tan::Tan,
+    packed::Packed,
+    parser::{Parser, ParserConfig},
+    rtcld::{Classifier, Detector, Mask, Queries, Rats, read_logits},
+    tan::{Tan, TanDesign},
     trace::TeacherRecord,
     transformer::TransformerConfig,
 };
@@ -69,10 +72,10 @@ impl HeadsConfig {
     }
 
     /// Fresh heads for an encoder whose states have `state_width` values.
-    pub fn init(&self, state_width: usize, device: &Device) -> Result<Heads> {
+    pub fn init(&self, tan: TanDesign, state_width: usize, device: &Device) -> Result<Heads> {
         self.validate()?;
         Ok(Heads {
-            tan: Tan::new(state_width, self.tan_width, self.dropout, device),
+            tan: Tan::new(tan, state_width, self.tan_width, self.dropout, device),
             detector: Detector::new(state_width, self.detector_width, device),
             rats: Rats::new(state_width, self.policy_width, device),
             classifier: Classifier::new(state_width, &self.transformer(), device),
@@ -93,13 +96,37 @@ pub struct Heads {
     pub classifier: Classifier,
 }
 
-/// Everything that trains.
+/// What RATS and the classifier make of one aspect.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    /// The policy's probability of keeping each word.
+    pub keep_probabilities: Vec<f32>,
+    /// The words that it kept.
+    pub mask: Mask,
+    /// The classifier's logits on those words.
+    pub logits: Logits,
+}
+
+impl Heads {
+    /// Judges each aspect on the words that RATS keeps for it.
+    pub fn judge(&self, word_states: &Packed, queries: &Queries) -> Vec<Verdict> {
+        let keep_probabilities = Rats::keep_probabilities(&self.rats.keep_logits(word_states, queries));
+        let masks: Vec<_> = keep_probabilities.iter().map(|own| Mask::thresholded(own)).collect();
+        let logits = read_logits(self.classifier.logits(word_states, queries, &masks));
+        let verdict = |((keep_probabilities, mask), logits)| Verdict { keep_probabilities, mask, logits };
+        keep_probabilities.into_iter().zip(masks).zip(logits).map(verdict).collect()
+    }
+}
+
+/// Every weight of a model.
 #[derive(Module, Debug)]
 pub struct Network {
     /// The multilingual encoder.
     pub encoder: Encoder,
     /// The networks above it.
     pub heads: Heads,
+    /// The parser, on one of its lower layers.
+    pub parser: Option<Parser>,
 }
 
 /// The shape of a [`Network`].
@@ -109,6 +136,27 @@ pub struct ModelConfig {
     pub encoder: EncoderConfig,
     /// The heads' sizes.
     pub heads: HeadsConfig,
+    /// The parts of TAN that use syntax. Format 1 has none.
+    #[serde(default)]
+    pub tan: TanDesign,
+    /// The parser's shape, if there is one.
+    pub parser: Option<ParserConfig>,
+}
+
+impl ModelConfig {
+    /// A network whose weights are still to be loaded, with its encoder on `device` and the rest on the CPU.
+    pub(crate) fn init(&self, device: &Device) -> Result<Network> {
+        let (TransformerConfig { width, layers, .. }, cpu) =
+            (self.encoder.transformer.clone(), Device::flex());
+        let fits =
+            self.parser.as_ref().map_or(self.tan == TanDesign::default(), |parser| parser.depth <= layers);
+        require(fits, "TAN's syntax needs a parser on one of the encoder's layers")?;
+        Ok(Network {
+            encoder: self.encoder.init(device)?,
+            heads: self.heads.init(self.tan, width, &cpu)?,
+            parser: self.parser.as_ref().map(|parser| parser.init(width, &cpu)).transpose()?,
+        })
+    }
 }
 
 /// What a model knows how to find.

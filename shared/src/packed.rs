@@ -1,7 +1,7 @@
 //! Sequences of unequal length, laid end to end in one matrix.
 //!
-//! Nearly every layer works row by row, so it needs no padding. Attention and the recurrent layers
-//! pad their input for the moment that they need it.
+//! Nearly every layer works row by row, so it needs no padding. Attention, for one, pads its
+//! input for the moment that it needs it.
 
 use std::ops::Range;
 
@@ -103,6 +103,14 @@ impl Packed {
         }
     }
 
+    /// Some of the sequences, in the given order.
+    pub fn select(&self, sequences: impl IntoIterator<Item = usize>) -> Packed {
+        Packed::gather(
+            self.vectors.clone(),
+            sequences.into_iter().map(|sequence| self.packing.range(sequence)),
+        )
+    }
+
     /// Runs a forward recurrent layer along each sequence. Padding comes last, so it changes nothing.
     pub fn recur(&self, layer: impl FnOnce(Tensor<3>) -> Tensor<3>) -> Packed {
         self.map(|vectors| self.packing.pack(layer(self.packing.pad(vectors))))
@@ -120,18 +128,37 @@ pub fn rows(matrix: Tensor<2>, chosen: impl IntoIterator<Item = usize>) -> Tenso
     matrix.select(0, chosen)
 }
 
-/// `[groups, width]`: the mean of each group of rows. Groups may overlap, but none may be empty.
-pub fn means(vectors: Tensor<2>, groups: &[Range<usize>]) -> Tensor<2> {
+/// `[groups, width]`: the sum of each group of rows. Groups may overlap.
+pub(crate) fn sums<G: IntoIterator<Item = usize>>(
+    vectors: Tensor<2>,
+    groups: impl IntoIterator<Item = G>,
+) -> Tensor<2> {
     let (device, [_, width]) = (vectors.device(), vectors.dims());
-    let owners = groups.iter().enumerate().flat_map(|(at, group)| group.clone().map(move |_| at));
-    let members = rows(vectors, groups.iter().cloned().flatten());
-    let sums = Tensor::zeros([groups.len(), width], &device).select_assign(
+    let Packed { vectors: members, packing } = Packed::gather(vectors, groups);
+    let owners = packing.ranges.iter().enumerate().flat_map(|(at, group)| group.clone().map(move |_| at));
+    Tensor::zeros([packing.ranges.len(), width], &device).select_assign(
         0,
         indices(owners, &device),
         members,
         IndexingUpdateOp::Add,
-    );
-    sums / matrix(groups.iter().map(|group| group.len() as f32).collect(), 1, &device)
+    )
+}
+
+/// `[groups, width]`: the mean of each group of rows. Groups may overlap, but none may be empty.
+pub fn means(vectors: Tensor<2>, groups: &[Range<usize>]) -> Tensor<2> {
+    let sizes = matrix(groups.iter().map(|group| group.len() as f32).collect(), 1, &vectors.device());
+    sums(vectors, groups.iter().cloned()) / sizes
+}
+
+/// Cuts a matrix into parts of these heights. It halves, because the gradient of a slice is as
+/// large as what it was cut from.
+pub(crate) fn split(matrix: Tensor<2>, heights: &[usize]) -> Vec<Tensor<2>> {
+    if heights.len() == 1 {
+        return vec![matrix];
+    }
+    let (upper, lower) = heights.split_at(heights.len() / 2);
+    let (middle, rest) = (upper.iter().sum(), lower.iter().sum());
+    [split(matrix.clone().narrow(0, 0, middle), upper), split(matrix.narrow(0, middle, rest), lower)].concat()
 }
 
 /// A matrix of `width` columns, from its values in row order.
@@ -161,4 +188,12 @@ pub fn cross_entropy(logits: Tensor<2>, classes: impl IntoIterator<Item = usize>
 /// The index of the largest value; of equal ones, the first.
 pub(crate) fn arg_max(values: &[f32]) -> usize {
     (0..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best })
+}
+
+#[cfg(test)]
+#[track_caller]
+pub(crate) fn assert_close(found: &[f32], expected: &[f32]) {
+    let is_close =
+        found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5);
+    assert!(is_close, "{found:?} against {expected:?}");
 }

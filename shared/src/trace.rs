@@ -14,6 +14,18 @@ pub struct Word {
     /// Where it stands.
     #[serde(flatten)]
     pub span: Span,
+    /// Its place in the sentence's tree, once a parser has read it.
+    #[serde(flatten)]
+    pub dependency: Option<Dependency>,
+}
+
+/// How a word hangs in its sentence's tree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Dependency {
+    /// The index of its parent, or `None` for the root.
+    pub head: Option<usize>,
+    /// Its relation in Universal Dependencies, without a subtype.
+    pub relation: String,
 }
 
 /// A transition of TAN (section 4.1).
@@ -73,6 +85,9 @@ pub struct Step {
     /// The words on the candidate stack before the action. Earlier words are on the output stack,
     /// and later ones in the buffer.
     pub candidate: Range<usize>,
+    /// The words that head the output stack's partial trees before the action, if the model has them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub roots: Option<Vec<usize>>,
 }
 
 /// RATS's mask for one aspect of a sentence, and the polarity that came of it.

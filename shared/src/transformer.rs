@@ -2,13 +2,14 @@
 
 use burn::{
     module::Module,
-    nn::{Dropout, DropoutConfig, LayerNorm, LayerNormConfig, Linear, LinearConfig},
+    nn::{LayerNorm, LayerNormConfig, Linear, LinearConfig},
     tensor::{Device, Tensor, activation::softmax},
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Result,
+    dropout::Dropout,
     error::require,
     gelu::gelu,
     packed::{Packed, Packing},
@@ -58,7 +59,7 @@ impl TransformerConfig {
             intermediate: linear(self.width, self.intermediate),
             output: linear(self.intermediate, self.width),
             output_norm: self.norm(device),
-            dropout: DropoutConfig::new(self.dropout).init(),
+            dropout: Dropout::new(self.dropout),
             heads: self.heads,
         };
         (0..self.layers).map(block).collect()

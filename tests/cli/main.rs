@@ -3,6 +3,10 @@
 mod analyze;
 mod built_in;
 mod encoder;
+mod fetch;
+mod methods;
 mod model_file;
+mod reproduce;
 mod support;
+mod tiny;
 mod train;

@@ -1,6 +1,6 @@
 use std::{
     fs,
-    io::Write,
+    io::{BufRead, BufReader, Write},
     path::{Path, PathBuf},
     process::{Command, Output, Stdio},
 };
@@ -23,6 +23,9 @@ pub fn polyaspect(arguments: &[&str]) -> Command {
 
 pub trait Outcome {
     fn with_input(&mut self, input: &[u8]) -> Output;
+
+    /// Kills the command once a line of its progress starts with `moment`.
+    fn killed_at(&mut self, moment: &str);
 
     /// Standard output, after a success.
     fn succeeds(&mut self) -> String {
@@ -49,6 +52,15 @@ impl Outcome for Command {
             self.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input).unwrap();
         child.wait_with_output().unwrap()
+    }
+
+    fn killed_at(&mut self, moment: &str) {
+        let mut child = self.stderr(Stdio::piped()).spawn().unwrap();
+        let mut progress = BufReader::new(child.stderr.take().unwrap()).lines();
+        let has_come = progress.any(|line| line.unwrap().starts_with(moment));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert!(has_come, "{moment}");
     }
 }
 

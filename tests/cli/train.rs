@@ -1,38 +1,8 @@
-use std::{
-    fs,
-    io::{BufRead, BufReader},
-    process::{Command, Stdio},
-};
+use std::fs;
 
 use serde_json::Value;
 
-use crate::support::*;
-
-/// Trains by the tiny recipe with some of its text replaced. Its paths go through `--data-dir`.
-fn train(scratch: &Scratch, out: &str, changes: &[(&str, &str)]) -> Command {
-    let recipe = fs::read_to_string(in_repository("tests/fixtures/tiny.toml")).unwrap();
-    let recipe = recipe.replace("\"../../", "\"").replace("\"./", "\"tests/fixtures/").into_bytes();
-    let recipe = changes.iter().fold(recipe, |recipe, (old, new)| replaced(&recipe, old, new));
-    polyaspect(&[
-        "train",
-        &scratch.write("recipe.toml", recipe),
-        "--data-dir",
-        ".",
-        "--out",
-        &scratch.path(out),
-    ])
-}
-
-/// One figure of a run's log, over time.
-fn curve(scratch: &Scratch, log: &str, part: &str, name: &str) -> Vec<f64> {
-    let lines = json_lines(&String::from_utf8(scratch.read(log)).unwrap());
-    lines.iter().filter_map(|line| line[part][name].as_f64()).collect()
-}
-
-#[track_caller]
-fn assert_falls(curve: &[f64], to_share: f64) {
-    assert!(curve[curve.len() - 1] < to_share * curve[0], "{curve:?}");
-}
+use crate::{support::*, tiny::*};
 
 #[test]
 fn a_tiny_model_learns_on_the_cpu() {
@@ -61,10 +31,12 @@ fn a_tiny_model_learns_on_the_cpu() {
 #[test]
 fn a_tiny_model_learns_on_wgpu() {
     let scratch = Scratch::new();
+    let sections = format!("[rtcld]\nwarm_up_limit = 0.6\n{}", syntax_and_unlabelled_text(&scratch));
     let changes = [
         ("epochs = 3", "epochs = 1"),
         ("epochs = 12", "epochs = 3"),
-        ("[heads]", "[rtcld]\nwarm_up_limit = 0.6\n[heads]"),
+        ("[heads]", &sections),
+        ("epochs = 8\nbatch_size = 4", "epochs = 1"),
     ];
     let model = train(&scratch, "run", &changes).args(["--backend", "wgpu"]).succeeds();
     for name in ["loss", "actions"] {
@@ -96,12 +68,7 @@ fn a_killed_run_resumes_to_the_same_bytes() {
     let scratch = Scratch::new();
     train(&scratch, "unbroken", &[]).succeeds();
     for moment in ["teacher 20/", "student 20/", "student 80/"] {
-        let mut child =
-            train(&scratch, "broken", &[]).arg("--resume").stderr(Stdio::piped()).spawn().unwrap();
-        let mut progress = BufReader::new(child.stderr.take().unwrap()).lines();
-        assert!(progress.any(|line| line.unwrap().starts_with(moment)), "{moment}");
-        child.kill().unwrap();
-        child.wait().unwrap();
+        train(&scratch, "broken", &[]).arg("--resume").killed_at(moment);
     }
     assert!(fs::metadata(scratch.path("broken/model.safetensors")).is_err());
     train(&scratch, "broken", &[]).arg("--resume").succeeds();
@@ -122,6 +89,9 @@ fn a_run_is_neither_overwritten_nor_continued_with_other_settings() {
     train(&scratch, "run", &short).fails_with("it holds a run already");
     train(&scratch, "run", &[]).arg("--resume").fails_with("`student` has changed");
     train(&scratch, "run", &short).args(["--resume", "--seed", "9"]).fails_with("`seed` has changed");
+    train(&scratch, "run", &[short[0], ("[heads]", "[tan]\nalpha = 1\n[heads]")])
+        .arg("--resume")
+        .fails_with("`tan` has changed");
     train(&scratch, "run", &[short[0], ("es.tsv", "fr.tsv")])
         .arg("--resume")
         .fails_with("`data` has changed");

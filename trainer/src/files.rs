@@ -7,9 +7,20 @@ use std::{
 };
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
+use sha2::{Digest, Sha256};
 
 use crate::{Result, error::InFile};
+
+/// In hexadecimal.
+pub fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A name for a value that no other value has.
+pub fn digest(value: impl Serialize) -> String {
+    sha256(&serde_json::to_vec(&value).expect("plain data has a JSON form"))
+}
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).in_file(path)
@@ -61,4 +72,8 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Resul
 
 pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
     write_atomically(path, |file| file.write_all(bytes).in_file(path))
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write_bytes(path, (serde_json::to_string_pretty(value).in_file(path)? + "\n").as_bytes())
 }

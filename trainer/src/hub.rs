@@ -34,6 +34,15 @@ pub fn load_encoder(name: &str, folder: &Path, device: &Device) -> Result<Pretra
     .in_file(Path::new(name))
 }
 
+/// An HTTP client that follows this many redirects.
+pub fn agent(redirects: u32) -> ureq::Agent {
+    ureq::builder()
+        .try_proxy_from_env(true)
+        .redirects(redirects)
+        .timeout_read(Duration::from_secs(300))
+        .build()
+}
+
 /// The cache's folder for a model, downloaded unless it is complete.
 fn snapshot(name: &str) -> Result<PathBuf> {
     let cache = env::var_os("HF_HUB_CACHE").map_or_else(Cache::from_env, |path| Cache::new(path.into()));
@@ -43,13 +52,6 @@ fn snapshot(name: &str) -> Result<PathBuf> {
     }
 
     let endpoint = env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into());
-    let agent = |redirects| {
-        ureq::builder()
-            .try_proxy_from_env(true)
-            .redirects(redirects)
-            .timeout_read(Duration::from_secs(300))
-            .build()
-    };
     let failed = |reason: String| Error::Download { name: name.into(), reason };
     let call = |request: ureq::Request| request.call().map_err(|error| failed(error.to_string()));
     let newest = call(agent(0).head(&format!("{endpoint}/{name}/resolve/main/{}", FILES[0])))?;

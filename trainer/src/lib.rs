@@ -14,10 +14,13 @@ mod backend;
 pub mod corpus;
 mod error;
 pub mod evaluate;
+pub mod fetch;
 mod files;
 mod hub;
 pub mod parity;
+mod plot;
 pub mod recipe;
+pub mod reproduce;
 pub mod reviews;
 pub mod train;
 

@@ -9,7 +9,11 @@ use std::{
 
 use clap::{Args, Parser, Subcommand};
 use polyaspect::{
-    Backend, Error, Result, evaluate, load_model, parity,
+    Backend, Error, Result,
+    evaluate::{self, EvaluateOptions},
+    fetch::{FetchOptions, fetch},
+    load_model, parity,
+    reproduce::{ReproduceOptions, reproduce},
     reviews::{AnalyzeOptions, analyze_reviews},
     train::{TrainOptions, train},
 };
@@ -39,18 +43,20 @@ enum Command {
         #[command(flatten)]
         model: ModelOptions,
     },
-    /// Scores a model on a SemEval-2016 XML file
+    /// Scores a model on a labelled file, or lists its mistakes
     Evaluate {
-        /// The labelled file
-        file: PathBuf,
-        /// Writes the scores as JSON
-        #[arg(long)]
-        json: bool,
+        #[command(flatten)]
+        options: EvaluateOptions,
         #[command(flatten)]
         model: ModelOptions,
     },
-    /// Trains a teacher and a student by a recipe, and exports the student
+    /// Trains a model by a recipe
     Train(TrainOptions),
+    /// Trains the grids of the two papers, and writes their tables and plots
+    Reproduce(ReproduceOptions),
+    /// Manages the corpora
+    #[command(subcommand)]
+    Data(Data),
     /// Compares an encoder's states with those that `transformers` computes
     CheckEncoder {
         /// A folder or a hub name
@@ -61,6 +67,12 @@ enum Command {
         #[arg(long, value_enum, default_value_t)]
         backend: Backend,
     },
+}
+
+#[derive(Subcommand)]
+enum Data {
+    /// Shows the terms of the corpora that our recipes use, and downloads them
+    Fetch(FetchOptions),
 }
 
 #[derive(Args)]
@@ -83,15 +95,12 @@ fn run(cli: Cli) -> Result<()> {
     let load = |options: ModelOptions| load_model(options.model.as_deref(), options.backend);
     let result = match cli.command {
         Command::Analyze { options, model } => return analyze_reviews(&load(model)?, &options),
-        Command::Evaluate { file, json, model } => {
-            let scores = evaluate::evaluate(&load(model)?, &file)?;
-            if json {
-                serde_json::to_string(&scores).map_err(io::Error::from)?
-            } else {
-                evaluate::table(&scores)
-            }
+        Command::Evaluate { options, model } => {
+            return evaluate::report(&load(model)?, &options, &mut io::stdout());
         }
+        Command::Data(Data::Fetch(options)) => return fetch(&options, &mut io::stdout()),
         Command::Train(options) => train(&options)?.display().to_string(),
+        Command::Reproduce(options) => reproduce(&options)?.display().to_string(),
         Command::CheckEncoder { encoder, reference, backend } => {
             format!(
                 "{encoder}: the largest difference is {:.1e}",

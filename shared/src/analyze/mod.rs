@@ -13,8 +13,9 @@ use crate::{
     Error, Model, Result,
     analysis::Analysis,
     encoder::{Pieces, batches_by_length, word_states},
-    model::aspect_wording,
+    model::{Network, aspect_wording},
     packed::Packed,
+    parser::Tree,
     text,
 };
 
@@ -46,9 +47,9 @@ impl Model {
         let mut readings = BTreeMap::new();
         for batch in batches_by_length(sentences.iter().map(|sentence| &sentence.pieces)) {
             let members: Vec<_> = batch.iter().map(|&at| &sentences[at]).collect();
-            let states =
+            let (states, trees) =
                 self.encode(&members.iter().map(|sentence| &sentence.pieces).collect::<Vec<_>>()).await?;
-            readings.extend(batch.into_iter().zip(self.read(&members, &states, &aspect_vectors)));
+            readings.extend(batch.into_iter().zip(self.read(&members, &states, &trees, &aspect_vectors)));
         }
 
         let mut readings = readings.into_values();
@@ -60,11 +61,26 @@ impl Model {
             .collect())
     }
 
-    /// The word states of some texts, on the CPU. This is the only read from the encoder's device.
-    async fn encode(&self, texts: &[&Pieces]) -> Result<Packed> {
-        let Packed { vectors, packing } = self.network.encoder.forward(&self.vocabulary, texts);
-        let data = vectors.into_data_async().await.map_err(|error| Error::Device(error.to_string()))?;
-        Ok(word_states(&Packed { vectors: Tensor::from_data(data, &Device::flex()), packing }, texts))
+    /// The word states of some texts, on the CPU, and their trees if the model has a parser. This is
+    /// the only read from the encoder's device.
+    pub async fn encode(&self, texts: &[&Pieces]) -> Result<(Packed, Vec<Tree>)> {
+        let Network { encoder, parser, .. } = &self.network;
+        let depth = self.config.parser.as_ref().map_or(0, |parser| parser.depth);
+        let midway = encoder.lowest(&self.vocabulary, texts, depth);
+        let for_parser = parser.as_ref().map(|_| midway.piece_states().vectors);
+        let Packed { vectors, packing } = encoder.finish(midway);
+        let [pieces, _] = vectors.dims();
+
+        let both = Tensor::cat([vectors].into_iter().chain(for_parser).collect(), 0);
+        let data = both.into_data_async().await.map_err(|error| Error::Device(error.to_string()))?;
+        let both = Tensor::<2>::from_data(data, &Device::flex());
+        let words = |first_row| {
+            word_states(
+                &Packed { vectors: both.clone().narrow(0, first_row, pieces), packing: packing.clone() },
+                texts,
+            )
+        };
+        Ok((words(0), parser.as_ref().map_or(vec![], |parser| parser.parse(&words(pieces)))))
     }
 
     /// The vectors of the categories followed by those of the free phrases, which are encoded alone,
@@ -97,7 +113,7 @@ impl Model {
 
         let mut vectors = vec![self.category_vectors.clone()];
         for batch in phrases.chunks(64) {
-            vectors.push(self.encode(&batch.iter().collect::<Vec<_>>()).await?.means());
+            vectors.push(self.encode(&batch.iter().collect::<Vec<_>>()).await?.0.means());
         }
         Ok((Tensor::cat(vectors, 0), wanted))
     }

@@ -6,11 +6,13 @@ use crate::{
     Model,
     analysis::DISCUSSED,
     encoder::Pieces,
+    model::Verdict,
     packed::{Packed, arg_max, means, rows, values},
-    rtcld::{Mask, Queries, Rats, read_logits},
+    parser::Tree,
+    rtcld::Queries,
     tan::found_terms,
     text::span_of,
-    trace::{Judgement, SentenceTrace, Word},
+    trace::{Dependency, Judgement, SentenceTrace, Word},
 };
 
 /// The aspects to judge in a text.
@@ -51,9 +53,10 @@ impl Model {
         &self,
         sentences: &[&Sentence],
         word_states: &Packed,
+        trees: &[Tree],
         aspect_vectors: &Tensor<2>,
     ) -> Vec<Reading> {
-        let steps = self.network.heads.tan.decode(word_states);
+        let steps = self.network.heads.tan.decode(word_states, trees);
         let mut readings: Vec<_> = (sentences.iter().zip(steps))
             .map(|(sentence, steps)| Reading {
                 trace: SentenceTrace {
@@ -65,6 +68,11 @@ impl Model {
                 term_categories: vec![],
             })
             .collect();
+        for (reading, tree) in readings.iter_mut().zip(trees) {
+            for (word, arc) in reading.trace.words.iter_mut().zip(tree) {
+                word.dependency = Some(Dependency { head: arc.head, relation: arc.relation.name().into() });
+            }
+        }
 
         let (mut pending, term_vectors) = self.terms(&mut readings, word_states, aspect_vectors.dims()[0]);
         pending.extend(self.aspects(sentences, word_states, aspect_vectors));
@@ -149,18 +157,12 @@ impl Model {
         vectors: &Tensor<2>,
         readings: &mut [Reading],
     ) {
-        let heads = &self.network.heads;
         let queries = Queries {
             aspects: rows(vectors.clone(), pending.iter().map(|aspect| aspect.row)),
             sentences: pending.iter().map(|aspect| aspect.sentence).collect(),
         };
-        let keep_probabilities = Rats::keep_probabilities(&heads.rats.keep_logits(word_states, &queries));
-        let masks: Vec<_> =
-            keep_probabilities.iter().map(|probabilities| Mask::thresholded(probabilities)).collect();
-        let logits = read_logits(heads.classifier.logits(word_states, &queries, &masks));
-        for (((pending, keep_probabilities), mask), logits) in
-            pending.into_iter().zip(keep_probabilities).zip(masks).zip(logits)
-        {
+        let verdicts = self.network.heads.judge(word_states, &queries);
+        for (pending, Verdict { keep_probabilities, mask, logits }) in pending.into_iter().zip(verdicts) {
             let Pending { sentence, aspect, term, score, .. } = pending;
             readings[sentence].trace.judgements.push(Judgement {
                 aspect,

@@ -9,4 +9,4 @@ mod weights;
 pub use archive::{Archive, Format};
 pub use array::Array;
 pub use model_file::MODEL_FORMAT;
-pub use weights::{ParamFunction, load_weights, map_params, weights_of};
+pub use weights::{ParamFunction, Weights, load_weights, map_params, weights_of};

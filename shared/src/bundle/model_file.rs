@@ -2,16 +2,16 @@
 
 use burn::{module::Module, tensor::Device};
 
-use super::{Archive, Array, Format, load_weights, weights_of};
+use super::{Archive, Array, Format, Weights, load_weights, weights_of};
 use crate::{
     Error, Model, Result,
     encoder::Vocabulary,
-    model::{Labels, ModelConfig, Network},
+    model::{Labels, ModelConfig},
     packed::{matrix, values},
 };
 
 /// The format of a model file.
-pub const MODEL_FORMAT: Format = Format { name: "polyaspect model", version: 1 };
+pub const MODEL_FORMAT: Format = Format { name: "polyaspect model", version: 2 };
 
 const PIECE_EMBEDDINGS: &str = "encoder.pieces";
 const CATEGORY_VECTORS: &str = "category_vectors";
@@ -20,9 +20,11 @@ impl Model {
     /// The bytes of the model's file, with every matrix of the network in int8.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut archive = Archive::default();
-        archive
-            .arrays
-            .extend(weights_of(&self.network).into_iter().map(|(name, array)| (name, array.quantised())));
+        archive.arrays.extend(
+            weights_of(&self.network, Weights::All)
+                .into_iter()
+                .map(|(name, array)| (name, array.quantised())),
+        );
         archive.arrays.insert(PIECE_EMBEDDINGS.into(), self.vocabulary.embeddings.clone().quantised());
         let vectors = self.category_vectors.clone();
         archive.arrays.insert(CATEGORY_VECTORS.into(), Array::new(vectors.dims().to_vec(), values(vectors)));
@@ -43,8 +45,7 @@ impl Model {
         let cpu = Device::flex();
 
         let network =
-            Network { encoder: config.encoder.init(device)?, heads: config.heads.init(width, &cpu)? };
-        let network = load_weights(network, |name| archive.take_array(name))?.no_grad();
+            load_weights(config.init(device)?, Weights::All, |name| archive.take_array(name))?.no_grad();
         let vocabulary =
             Vocabulary::new(archive.take_text("tokenizer")?, archive.take_array(PIECE_EMBEDDINGS)?, width)?;
         let vectors = archive.take_array(CATEGORY_VECTORS)?;

@@ -43,24 +43,47 @@ fn is_linear_matrix(name: &str, rank: usize) -> bool {
     rank == 2 && name.ends_with("weight")
 }
 
-/// Every weight of a module, by name.
-pub fn weights_of<M: Module>(module: &M) -> BTreeMap<String, Array> {
-    struct Collect(BTreeMap<String, Array>);
+/// Which of a module's weights are meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Weights {
+    /// Every one.
+    All,
+    /// Those that are not frozen.
+    Trained,
+}
+
+impl Weights {
+    fn include<const D: usize>(self, param: &Param<Tensor<D>>) -> bool {
+        self == Self::All || param.val().is_require_grad()
+    }
+}
+
+/// Weights of a module, by name.
+pub fn weights_of<M: Module>(module: &M, which: Weights) -> BTreeMap<String, Array> {
+    struct Collect(BTreeMap<String, Array>, Weights);
     impl ParamFunction for Collect {
         fn call<const D: usize>(&mut self, name: &str, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
-            let array = Array::new(param.dims().to_vec(), values(param.val()));
-            self.0.insert(name.into(), if is_linear_matrix(name, D) { array.transposed() } else { array });
+            if self.1.include(&param) {
+                let array = Array::new(param.dims().to_vec(), values(param.val()));
+                self.0
+                    .insert(name.into(), if is_linear_matrix(name, D) { array.transposed() } else { array });
+            }
             param
         }
     }
-    let mut weights = Collect(BTreeMap::new());
+    let mut weights = Collect(BTreeMap::new(), which);
     map_params(module.clone(), &mut weights);
     weights.0
 }
 
-/// Replaces every weight of a module with the array that `source` has for its name.
-pub fn load_weights<M: Module>(module: M, source: impl FnMut(&str) -> Result<Array>) -> Result<M> {
+/// Replaces weights of a module with the arrays that `source` has for their names.
+pub fn load_weights<M: Module>(
+    module: M,
+    which: Weights,
+    source: impl FnMut(&str) -> Result<Array>,
+) -> Result<M> {
     struct Load<S> {
+        which: Weights,
         source: S,
         outcome: Result<()>,
     }
@@ -77,7 +100,7 @@ pub fn load_weights<M: Module>(module: M, source: impl FnMut(&str) -> Result<Arr
     }
     impl<S: FnMut(&str) -> Result<Array>> ParamFunction for Load<S> {
         fn call<const D: usize>(&mut self, name: &str, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
-            if self.outcome.is_err() {
+            if self.outcome.is_err() || !self.which.include(&param) {
                 return param;
             }
             let shape = param.lazy_shape();
@@ -94,7 +117,7 @@ pub fn load_weights<M: Module>(module: M, source: impl FnMut(&str) -> Result<Arr
             }
         }
     }
-    let mut load = Load { source, outcome: Ok(()) };
+    let mut load = Load { which, source, outcome: Ok(()) };
     let module = map_params(module, &mut load);
     load.outcome.map(|()| module)
 }

@@ -1,20 +1,23 @@
 //! The multilingual encoder: BERT or XLM-R, which differ only in how their checkpoints are laid out.
 
+mod midway;
 mod pretrained;
 mod pruning;
 mod vocabulary;
 
+pub use midway::Midway;
 pub use pretrained::Pretrained;
 pub use vocabulary::{Pieces, Vocabulary};
 
+use std::collections::BTreeMap;
+
 use burn::{
     module::{Initializer, Module, Param},
-    nn::{Dropout, DropoutConfig, LayerNorm},
+    nn::LayerNorm,
     tensor::{Device, Tensor},
 };
 use serde::{Deserialize, Serialize};
 
-use self::vocabulary::Window;
 use crate::{
     Result,
     error::require,
@@ -25,10 +28,6 @@ use crate::{
 /// A batch holds about this many pieces: enough to keep the matrix products efficient, and few
 /// enough to stay in the processor's cache.
 const BATCH_PIECES: usize = 768;
-
-/// The most attention weights that one head holds at once. It bounds the memory that a text of very
-/// many windows takes; a batch of ordinary sentences stays below it.
-const ATTENTION_CELLS: usize = 1 << 21;
 
 /// The shape of an encoder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,7 +53,6 @@ impl EncoderConfig {
             positions: table(self.positions),
             segments: table(self.segments),
             norm: self.transformer.norm(device),
-            dropout: DropoutConfig::new(self.transformer.dropout).init(),
             layers: self.transformer.init(device),
         })
     }
@@ -66,7 +64,6 @@ pub struct Encoder {
     positions: Param<Tensor<2>>,
     segments: Param<Tensor<2>>,
     norm: LayerNorm,
-    dropout: Dropout,
     layers: Vec<Block>,
 }
 
@@ -80,34 +77,40 @@ impl Encoder {
         self
     }
 
+    /// Where it computes.
+    pub fn device(&self) -> Device {
+        self.positions.device()
+    }
+
+    /// Keeps the lowest `layers` blocks and drops the rest.
+    pub fn truncated(mut self, layers: usize) -> Self {
+        self.layers.truncate(layers);
+        self
+    }
+
     /// One state for each piece of each text. A text with more pieces than the encoder has
     /// positions is read in windows of equal size, so nothing is cut.
     pub fn forward(&self, vocabulary: &Vocabulary, texts: &[&Pieces]) -> Packed {
-        let [positions, _] = self.positions.dims();
-        let windows: Vec<_> = texts.iter().flat_map(|text| vocabulary.windows(text, positions)).collect();
-        let longest = windows.iter().map(|window| window.ids.len()).max().unwrap_or(1);
-        let groups = windows.chunks((ATTENTION_CELLS / longest.pow(2)).max(1));
-        Packed {
-            vectors: Tensor::cat(groups.map(|group| self.read_windows(vocabulary, group)).collect(), 0),
-            packing: Packing::new(texts.iter().map(|text| text.len())),
-        }
+        self.finish(self.lowest(vocabulary, texts, 0))
     }
 
-    /// `[pieces, width]`, without the special pieces.
-    fn read_windows(&self, vocabulary: &Vocabulary, windows: &[Window]) -> Tensor<2> {
-        let [segment_count, _] = self.segments.dims();
+    /// The first part of [`Encoder::forward`]: the embeddings and the lowest `depth` blocks.
+    pub fn lowest(&self, vocabulary: &Vocabulary, texts: &[&Pieces], depth: usize) -> Midway {
+        let ([positions, _], [segment_count, _]) = (self.positions.dims(), self.segments.dims());
+        let windows: Vec<_> = texts.iter().flat_map(|text| vocabulary.windows(text, positions)).collect();
         let ids: Vec<_> = windows.iter().flat_map(|window| &window.ids).copied().collect();
         let segments =
             windows.iter().flat_map(|window| &window.segments).map(|&segment| segment.min(segment_count - 1));
-        let embedded = vocabulary.embed(&ids, &self.positions.device())
+        let embedded = vocabulary.embed(&ids, &self.device())
             + rows(self.segments.val(), segments)
             + rows(self.positions.val(), windows.iter().flat_map(|window| 0..window.ids.len()));
-        let tokens = Packed {
-            vectors: self.dropout.forward(self.norm.forward(embedded)),
-            packing: Packing::new(windows.iter().map(|window| window.ids.len())),
-        };
-        let bodies = tokens.packing.ranges().iter().flat_map(|window| window.start + 1..window.end - 1);
-        rows(Block::run_stack(&self.layers, &tokens).vectors, bodies)
+        Midway::new(self.norm.forward(embedded), texts, positions, 0).through(&self.layers[..depth])
+    }
+
+    /// The rest of [`Encoder::forward`].
+    pub fn finish(&self, midway: Midway) -> Packed {
+        let blocks = &self.layers[midway.depth()..];
+        midway.through(blocks).piece_states()
     }
 }
 
@@ -134,4 +137,14 @@ pub fn batches_by_length<'a>(texts: impl IntoIterator<Item = &'a Pieces>) -> Vec
         }
     }
     batches
+}
+
+/// One answer for each text, in their order. `answer` gets each batch as indices and as texts.
+pub fn in_batches<T>(texts: &[&Pieces], mut answer: impl FnMut(&[usize], &[&Pieces]) -> Vec<T>) -> Vec<T> {
+    let mut answers = BTreeMap::new();
+    for batch in batches_by_length(texts.iter().copied()) {
+        let own = answer(&batch, &Vec::from_iter(batch.iter().map(|&at| texts[at])));
+        answers.extend(batch.into_iter().zip(own));
+    }
+    answers.into_values().collect()
 }

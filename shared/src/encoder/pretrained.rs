@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::{Encoder, EncoderConfig, Vocabulary};
 use crate::{
     Error, Result,
-    bundle::{Array, load_weights},
+    bundle::{Array, Weights, load_weights},
     error::require,
     transformer::TransformerConfig,
 };
@@ -91,7 +91,7 @@ impl Pretrained {
             serde_json::from_str(config).map_err(|error| Error::Config(error.to_string()))?;
         let config = hub.ours()?;
         let file = SafeTensors::deserialize(weights).map_err(|error| Error::Damaged(error.to_string()))?;
-        let encoder = load_weights(config.init(device)?, |name| {
+        let encoder = load_weights(config.init(device)?, Weights::All, |name| {
             let array = find(&file, &checkpoint_name(name))?;
             Ok(match (name, array.shape()) {
                 ("positions", &[rows, width]) if rows == hub.max_position_embeddings => {

@@ -8,7 +8,7 @@ use tokenizers::Tokenizer;
 use crate::{Error, Result, bundle::Array, error::require, packed::matrix, text::NormalForm, trace::Word};
 
 /// A text as the encoder reads it. It has at least one piece.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct Pieces {
     ids: Vec<u32>,
     /// Where the second text of a pair starts; otherwise the number of pieces.
@@ -31,6 +31,17 @@ impl Pieces {
     /// The pieces that each word touches, at least one. Two words may share a piece.
     pub fn words(&self) -> &[Range<usize>] {
         &self.words
+    }
+
+    /// The pieces of the second text of a pair.
+    pub fn second_text(&self) -> Range<usize> {
+        self.second_segment..self.len()
+    }
+
+    /// Parts of equal size that each fit the encoder's positions, beside two special pieces.
+    pub(super) fn window_bodies(&self, positions: usize) -> impl Iterator<Item = Range<usize>> {
+        let size = self.len().div_ceil(self.len().div_ceil(positions - 2));
+        (0..self.len()).step_by(size).map(move |start| start..self.len().min(start + size))
     }
 }
 
@@ -138,12 +149,11 @@ impl Vocabulary {
         text: &'a Pieces,
         positions: usize,
     ) -> impl Iterator<Item = Window> + 'a {
-        let size = text.len().div_ceil(text.len().div_ceil(positions - 2));
-        text.ids.chunks(size).enumerate().map(move |(number, body)| {
-            let (first, last) = (number * size, number * size + body.len() - 1);
+        text.window_bodies(positions).map(move |body| {
+            let (first, last) = (body.start, body.end - 1);
             let segment = |at| if at < text.second_segment { 0 } else { self.frame.second_segment_id };
             Window {
-                ids: [&[self.frame.start], body, &[self.frame.end]].concat(),
+                ids: [&[self.frame.start], &text.ids[body], &[self.frame.end]].concat(),
                 segments: [first].into_iter().chain(first..=last).chain([last]).map(segment).collect(),
             }
         })

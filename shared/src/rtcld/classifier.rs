@@ -5,13 +5,14 @@
 
 use burn::{
     module::Module,
-    nn::{Dropout, DropoutConfig, LayerNorm, Linear, LinearConfig},
+    nn::{LayerNorm, Linear, LinearConfig},
     tensor::{Device, Tensor},
 };
 
 use super::{Mask, Queries};
 use crate::{
     analysis::Polarity,
+    dropout::Dropout,
     packed::{Packed, rows},
     transformer::{Block, TransformerConfig},
 };
@@ -30,7 +31,7 @@ pub struct Classifier {
 impl Classifier {
     pub(crate) fn new(state_width: usize, config: &TransformerConfig, device: &Device) -> Self {
         Self {
-            dropout: DropoutConfig::new(config.dropout).init(),
+            dropout: Dropout::new(config.dropout),
             aspect: LinearConfig::new(state_width, config.width).init(device),
             word: LinearConfig::new(state_width, config.width).init(device),
             norm: config.norm(device),
@@ -73,7 +74,7 @@ mod tests {
     #[test]
     fn only_kept_words_reach_the_blocks() {
         let device = Device::flex();
-        let classifier = HeadsConfig::default().init(8, &device).unwrap().classifier;
+        let classifier = HeadsConfig::default().init(Default::default(), 8, &device).unwrap().classifier;
         let random = |rows| Tensor::<2>::random([rows, 8], Distribution::Normal(0.0, 1.0), &device);
         let queries = Queries { aspects: random(1), sentences: vec![0] };
         let judge = |vectors| {

@@ -16,8 +16,8 @@ use crate::{
 pub struct Target {
     /// The English label.
     pub polarity: Polarity,
-    /// The frozen teacher's logits for the English sentence.
-    pub teacher_logits: Logits,
+    /// The frozen teacher's logits for the English sentence. Without them only the label teaches.
+    pub teacher_logits: Option<Logits>,
 }
 
 /// The two terms of the loss, each `[examples, 1]`.
@@ -38,13 +38,16 @@ impl StudentLosses {
 
 /// The loss of each row of `[examples, 3]` logits.
 pub fn student_losses(student_logits: Tensor<2>, targets: &[Target], temperature: f32) -> StudentLosses {
-    let teacher_logits = targets.iter().flat_map(|target| target.teacher_logits.0).collect();
-    let teacher =
-        log_softmax(matrix(teacher_logits, Polarity::ALL.len(), &student_logits.device()) / temperature, 1);
+    let device = student_logits.device();
+    let teacher_logits =
+        targets.iter().flat_map(|target| target.teacher_logits.unwrap_or_default().0).collect();
+    let teacher = log_softmax(matrix(teacher_logits, Polarity::ALL.len(), &device) / temperature, 1);
+    let scales = targets.iter().map(|target| target.teacher_logits.map_or(0.0, |_| temperature.powi(2)));
     let student = log_softmax(student_logits.clone() / temperature, 1);
     StudentLosses {
         task: cross_entropy(student_logits, targets.iter().map(|target| target.polarity as usize)),
-        distillation: (teacher.clone().exp() * (teacher - student)).sum_dim(1) * temperature.powi(2),
+        distillation: (teacher.clone().exp() * (teacher - student)).sum_dim(1)
+            * matrix(scales.collect(), 1, &device),
     }
 }
 
@@ -58,10 +61,15 @@ mod tests {
     #[test]
     fn both_terms_match_a_worked_example() {
         // At T = 2 the teacher says (1/2, 1/4, 1/4) and the student (1/5, 3/5, 1/5).
-        let target = Target { polarity: Polarity::Positive, teacher_logits: Logits([4f32.ln(), 0.0, 0.0]) };
+        let target =
+            Target { polarity: Polarity::Positive, teacher_logits: Some(Logits([4f32.ln(), 0.0, 0.0])) };
         let losses = student_losses(matrix(vec![0.0, 9f32.ln(), 0.0], 3, &Device::flex()), &[target], 2.0);
         let divergence = 0.5 * 2.5f32.ln() + 0.25 * (0.25f32 / 0.6).ln() + 0.25 * 1.25f32.ln();
         assert!((values(losses.task)[0] - 11f32.ln()).abs() < 1e-5);
         assert!((values(losses.distillation)[0] - 4.0 * divergence).abs() < 1e-5);
+
+        let untaught = Target { teacher_logits: None, ..target };
+        let losses = student_losses(matrix(vec![0.0, 9f32.ln(), 0.0], 3, &Device::flex()), &[untaught], 2.0);
+        assert_eq!(values(losses.distillation), [0.0]);
     }
 }

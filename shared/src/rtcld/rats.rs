@@ -81,10 +81,7 @@ impl Rats {
     ///
     /// The inputs are detached, because equation (8) trains the policy alone.
     pub fn keep_logits(&self, word_states: &Packed, queries: &Queries) -> Packed {
-        let states = Packed::gather(
-            word_states.vectors.clone().detach(),
-            queries.sentences.iter().map(|&sentence| word_states.packing.range(sentence)),
-        );
+        let states = word_states.map(Tensor::detach).select(queries.sentences.iter().copied());
         let owners = states
             .packing
             .ranges()

@@ -3,13 +3,14 @@
 
 use burn::{
     module::Module,
-    nn::{Dropout, DropoutConfig, Linear, LinearConfig},
+    nn::{Linear, LinearConfig},
     tensor::{Device, Tensor},
 };
 
 use crate::{
     analysis::Polarity,
-    encoder::{Encoder, EncoderConfig, Pieces, Vocabulary},
+    dropout::Dropout,
+    encoder::{Encoder, EncoderConfig, Midway},
 };
 
 /// An encoder with a linear layer on the mean of its states.
@@ -25,13 +26,18 @@ impl Teacher {
     pub fn new(encoder: Encoder, config: &EncoderConfig, device: &Device) -> Self {
         Self {
             encoder,
-            dropout: DropoutConfig::new(config.transformer.dropout).init(),
+            dropout: Dropout::new(config.transformer.dropout),
             polarity: LinearConfig::new(config.transformer.width, Polarity::ALL.len()).init(device),
         }
     }
 
-    /// `[pairs, 3]`, for pairs made by [`Vocabulary::pair`].
-    pub fn logits(&self, vocabulary: &Vocabulary, pairs: &[&Pieces]) -> Tensor<2> {
-        self.polarity.forward(self.dropout.forward(self.encoder.forward(vocabulary, pairs).means()))
+    /// Its encoder.
+    pub fn encoder(&self) -> &Encoder {
+        &self.encoder
+    }
+
+    /// `[pairs, 3]`, for pairs of a sentence and an aspect that have been through its lowest layers.
+    pub fn logits(&self, pairs: Midway) -> Tensor<2> {
+        self.polarity.forward(self.dropout.forward(self.encoder.finish(pairs).means()))
     }
 }

@@ -1,12 +1,92 @@
 //! TAN (Wang and Pan 2018): aspect terms as a sequence of actions on three stacks.
 //!
-//! This is the transition-based model of section 4.1. Its word vectors are the multilingual
-//! encoder's states, in place of the paper's bilingual embeddings.
+//! Its word vectors are the multilingual encoder's states, in place of the paper's bilingual
+//! embeddings. Its language discriminator is in [`crate::adversary`].
 
+mod bio;
 mod decoding;
 mod network;
+mod partial_trees;
+mod stacks;
 mod transition;
 
+pub use bio::BioTagger;
 pub use decoding::{FoundTerm, found_terms};
 pub use network::Tan;
+pub use partial_trees::roots;
 pub use transition::{Configuration, oracle};
+
+use std::ops::Range;
+
+use burn::tensor::Tensor;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    packed::Packed,
+    parser::{Relation, Tree},
+};
+
+/// Which of section 4.3's parts a TAN has. The default has none, and needs no parser.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TanDesign {
+    /// How the stacks use the dependency tree.
+    pub trees: Trees,
+    /// What the auxiliary task predicts.
+    pub auxiliary: Auxiliary,
+}
+
+/// How the stacks use the dependency tree.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Trees {
+    /// The output stack reads the roots of its partial trees, as in the paper.
+    Partial,
+    /// `+ftree`: all three stacks read words that were composed over the complete tree.
+    Full,
+    /// `-ptree`: all three read plain words.
+    #[default]
+    None,
+}
+
+/// What the auxiliary task predicts of the buffer's first word.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Auxiliary {
+    /// The group of its relation, as in the paper.
+    Groups,
+    /// `-hier`: the relation itself.
+    Relations,
+    /// `-aux`: nothing.
+    #[default]
+    None,
+}
+
+impl Auxiliary {
+    fn classes(self) -> usize {
+        if self == Self::Groups { Relation::GROUPS } else { Relation::COUNT }
+    }
+
+    fn class(self, relation: Relation) -> usize {
+        if self == Self::Groups { relation.group() } else { relation.index() }
+    }
+}
+
+/// A network that finds terms. `trees` holds each sentence's tree, or none if the network uses none.
+pub trait Tagger {
+    /// The words of each sentence's terms.
+    fn find_terms(&self, word_states: &Packed, trees: &[Tree]) -> Vec<Vec<Range<usize>>>;
+
+    /// The forward pass of training. `terms` holds the words of each sentence's gold terms, or
+    /// `None` for a sentence that has no labels.
+    fn tag(&self, word_states: &Packed, trees: &[Tree], terms: &[Option<Vec<Range<usize>>>]) -> Tagging;
+}
+
+/// What a tagger's training needs of a batch.
+pub struct Tagging {
+    /// `L_y`: the mean cross-entropy of the gold actions or tags, if any sentence has labels.
+    pub loss: Option<Tensor<1>>,
+    /// `L_a`, over every sentence.
+    pub auxiliary_loss: Option<Tensor<1>>,
+    /// What the language discriminator reads: for each sentence, the vector of each decision.
+    pub features: Packed,
+}

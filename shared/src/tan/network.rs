@@ -1,152 +1,189 @@
-//! The network that scores TAN's actions: a GRU for each stack, then equations (1) and (2).
+//! TAN's layers, and the two classifiers on a configuration: of the next action, equation (2), and
+//! of the next word's relation, the auxiliary task of section 4.3.
 
 use std::ops::Range;
 
 use burn::{
-    module::{Initializer, Module, Param},
-    nn::{Dropout, DropoutConfig, Gru, GruConfig, Linear, LinearConfig},
+    module::{Initializer, Module},
+    nn::{Linear, LinearConfig},
     tensor::{Device, Tensor},
 };
 
-use super::{Configuration, oracle};
+use super::{
+    Auxiliary, Configuration, Tagger, Tagging, TanDesign, Trees, found_terms, oracle,
+    partial_trees::Composition, stacks::StackReader,
+};
 use crate::{
+    dropout::Dropout,
     packed::{IMPOSSIBLE, Packed, Packing, cross_entropy, matrix, rows},
+    parser::Tree,
     trace::Action,
 };
 
-/// Turns the words on a stack into one vector.
-#[derive(Module, Debug)]
-struct StackReader {
-    gru: Gru,
-    /// `[1, width]`: the learned vector of the empty stack.
-    empty: Param<Tensor<2>>,
-}
-
-impl StackReader {
-    fn new(width: usize, device: &Device) -> Self {
-        Self {
-            gru: GruConfig::new(width, width, true).init(device),
-            empty: Initializer::Normal { mean: 0.0, std: 0.1 }.init([1, width], device),
-        }
-    }
-
-    /// `[1 + words, width]`: the empty stack, then the state after each word of each sequence.
-    fn read(&self, sequences: &Packed) -> Tensor<2> {
-        let states = sequences.recur(|padded| self.gru.forward(padded, None));
-        Tensor::cat(vec![self.empty.val(), states.vectors], 0)
-    }
-}
-
-/// The row, in what [`StackReader::read`] returns, of a stack of `size` words from row `start` on.
-fn stack_row(start: usize, size: usize) -> usize {
-    if size == 0 { 0 } else { start + size }
-}
-
-/// What can be computed before any action is known. The output stack always holds a prefix of the
-/// sentence and the buffer a suffix, so one pass of each GRU covers every configuration.
-pub(super) struct Stacks {
-    /// Each word's `tanh(W_v x + b)`.
-    words: Packed,
-    prefixes: Tensor<2>,
-    suffixes: Tensor<2>,
-}
-
-/// The feature extractor and action classifier of TAN's figure 1.
+/// Figure 1, but for the language discriminator, which only training needs.
 #[derive(Module, Debug)]
 pub struct Tan {
-    dropout: Dropout,
-    word: Linear,
-    output_stack: StackReader,
-    candidate_stack: StackReader,
-    buffer: StackReader,
-    configuration: Linear,
+    #[module(skip)]
+    pub(super) design: TanDesign,
+    pub(super) dropout: Dropout,
+    pub(super) word: Linear,
+    pub(super) output_stack: StackReader,
+    pub(super) candidate_stack: StackReader,
+    pub(super) buffer: StackReader,
+    pub(super) configuration: Linear,
     action_hidden: Linear,
     action: Linear,
+    pub(super) composition: Option<Composition>,
+    auxiliary: Option<AuxiliaryClassifier>,
+}
+
+#[derive(Module, Debug)]
+struct AuxiliaryClassifier {
+    hidden: Linear,
+    relation: Linear,
 }
 
 impl Tan {
-    pub(crate) fn new(state_width: usize, width: usize, dropout: f64, device: &Device) -> Self {
+    pub(crate) fn new(design: TanDesign, inputs: usize, width: usize, dropout: f64, device: &Device) -> Self {
         let gain = Initializer::XavierUniform { gain: 1.0 };
         let linear =
             |inputs, outputs| LinearConfig::new(inputs, outputs).with_initializer(gain.clone()).init(device);
         Self {
-            dropout: DropoutConfig::new(dropout).init(),
-            word: linear(state_width, width),
+            design,
+            dropout: Dropout::new(dropout),
+            word: linear(inputs, width),
             output_stack: StackReader::new(width, device),
             candidate_stack: StackReader::new(width, device),
             buffer: StackReader::new(width, device),
             configuration: linear(3 * width, width),
             action_hidden: linear(width, width),
             action: linear(width, Action::ALL.len()),
+            composition: (design.trees != Trees::None).then(|| Composition::new(width, device)),
+            auxiliary: (design.auxiliary != Auxiliary::None).then(|| AuxiliaryClassifier {
+                hidden: linear(width, width),
+                relation: linear(width, design.auxiliary.classes()),
+            }),
         }
-    }
-
-    pub(super) fn stacks(&self, word_states: &Packed) -> Stacks {
-        let words = word_states.map(|states| self.word.forward(self.dropout.forward(states)).tanh());
-        let backwards = Packed::gather(
-            words.vectors.clone(),
-            words.packing.ranges().iter().map(|range| range.clone().rev()),
-        );
-        Stacks { prefixes: self.output_stack.read(&words), suffixes: self.buffer.read(&backwards), words }
-    }
-
-    /// Equation (1), `[configurations, width]`. Each configuration comes with its sentence's index.
-    fn features(&self, stacks: &Stacks, configurations: &[(usize, Configuration)]) -> Tensor<2> {
-        let packing = &stacks.words.packing;
-        let look_up = |table: &Tensor<2>, stack: fn(&Configuration) -> Range<usize>| {
-            let row = |(sentence, configuration): &(usize, _)| {
-                stack_row(packing.range(*sentence).start, stack(configuration).len())
-            };
-            rows(table.clone(), configurations.iter().map(row))
-        };
-        let candidates: Vec<_> = configurations
-            .iter()
-            .map(|(sentence, configuration)| packing.part(*sentence, &configuration.candidate()))
-            .collect();
-        let parts = vec![
-            look_up(&stacks.prefixes, Configuration::output),
-            self.read_candidates(stacks, &candidates),
-            look_up(&stacks.suffixes, Configuration::buffer),
-        ];
-        self.configuration.forward(Tensor::cat(parts, 1)).tanh()
-    }
-
-    fn read_candidates(&self, stacks: &Stacks, candidates: &[Range<usize>]) -> Tensor<2> {
-        let open: Vec<_> = candidates.iter().filter(|candidate| !candidate.is_empty()).cloned().collect();
-        let table = if open.is_empty() {
-            self.candidate_stack.empty.val()
-        } else {
-            self.candidate_stack.read(&Packed::gather(stacks.words.vectors.clone(), open))
-        };
-        let packing = Packing::new(candidates.iter().map(Range::len));
-        rows(table, packing.ranges().iter().map(|range| stack_row(range.start, range.len())))
     }
 
     /// Equation (2) before its softmax, `[configurations, 3]`, with illegal actions ruled out.
-    pub(super) fn action_logits(
+    pub(super) fn action_logits<'a>(
         &self,
-        stacks: &Stacks,
-        configurations: &[(usize, Configuration)],
+        features: Tensor<2>,
+        configurations: impl Iterator<Item = &'a Configuration>,
     ) -> Tensor<2> {
-        let hidden = self.action_hidden.forward(self.features(stacks, configurations)).tanh();
-        let bias = |(_, configuration): &(_, Configuration)| {
+        let bias = |configuration: &Configuration| {
             Action::ALL.map(|action| if configuration.allows(action) { 0.0 } else { IMPOSSIBLE })
         };
-        let legality =
-            matrix(configurations.iter().flat_map(bias).collect(), Action::ALL.len(), &hidden.device());
-        self.action.forward(hidden) + legality
+        let legality = matrix(configurations.flat_map(bias).collect(), Action::ALL.len(), &features.device());
+        self.action.forward(self.action_hidden.forward(features).tanh()) + legality
     }
 
-    /// The action loss: the mean cross-entropy of the oracle's actions. `terms` holds the words of
-    /// each sentence's gold terms.
-    pub fn loss(&self, word_states: &Packed, terms: &[Vec<Range<usize>>]) -> Tensor<1> {
-        let (mut configurations, mut actions) = (vec![], vec![]);
-        for (sentence, terms) in terms.iter().enumerate() {
-            for (configuration, action) in oracle(word_states.packing.range(sentence).len(), terms) {
+    /// `L_a`: the relation of the buffer's first word. An empty buffer has none to predict.
+    fn auxiliary_loss(
+        &self,
+        features: Tensor<2>,
+        configurations: &[(usize, Configuration)],
+        trees: &[Tree],
+    ) -> Option<Tensor<1>> {
+        let AuxiliaryClassifier { hidden, relation } = self.auxiliary.as_ref()?;
+        let (own_rows, classes): (Vec<_>, Vec<_>) = (configurations.iter().enumerate())
+            .filter_map(|(row, (sentence, configuration))| {
+                Some((
+                    row,
+                    self.design.auxiliary.class(trees[*sentence][configuration.buffer().next()?].relation),
+                ))
+            })
+            .unzip();
+        Some(cross_entropy(relation.forward(hidden.forward(rows(features, own_rows)).tanh()), classes).mean())
+    }
+}
+
+impl Tagger for Tan {
+    fn find_terms(&self, word_states: &Packed, trees: &[Tree]) -> Vec<Vec<Range<usize>>> {
+        let terms = |steps: &Vec<_>| found_terms(steps).into_iter().map(|term| term.words).collect();
+        self.decode(word_states, trees).iter().map(terms).collect()
+    }
+
+    /// A sentence without labels has no gold actions, so it goes through the configurations of the
+    /// model's own decoding.
+    fn tag(&self, word_states: &Packed, trees: &[Tree], terms: &[Option<Vec<Range<usize>>>]) -> Tagging {
+        let stacks = self.stacks(word_states, trees);
+        let unlabelled: Vec<_> = (0..terms.len()).filter(|&sentence| terms[sentence].is_none()).collect();
+        let mut decoded = self.valid().decode_stacks(&stacks.without_autodiff(), &unlabelled).into_iter();
+
+        let (mut configurations, mut lengths, mut gold) = (vec![], vec![], vec![]);
+        for (sentence, labels) in terms.iter().enumerate() {
+            let terms = labels.clone().unwrap_or_else(|| {
+                let steps = decoded.next().expect("each unlabelled sentence was decoded");
+                found_terms(&steps).into_iter().map(|term| term.words).collect()
+            });
+            let steps = oracle(word_states.packing.range(sentence).len(), &terms);
+            lengths.push(steps.len());
+            for (configuration, action) in steps {
+                gold.extend(labels.is_some().then_some((configurations.len(), action as usize)));
                 configurations.push((sentence, configuration));
-                actions.push(action as usize);
             }
         }
-        cross_entropy(self.action_logits(&self.stacks(word_states), &configurations), actions).mean()
+        let features = self.features(&stacks, &configurations);
+
+        let (gold_rows, actions): (Vec<_>, Vec<_>) = gold.into_iter().unzip();
+        let loss = (!actions.is_empty()).then(|| {
+            let own = gold_rows.iter().map(|&row| &configurations[row].1);
+            cross_entropy(self.action_logits(rows(features.clone(), gold_rows.clone()), own), actions).mean()
+        });
+        Tagging {
+            loss,
+            auxiliary_loss: self.auxiliary_loss(features.clone(), &configurations, trees),
+            features: Packed { vectors: features, packing: Packing::new(lengths) },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use burn::tensor::{Distribution, activation::softmax};
+
+    use super::*;
+    use crate::{
+        packed::{assert_close, values},
+        parser::ParserConfig,
+    };
+
+    /// Sentences of 5, 1 and 9 random words, with the trees of an untrained parser.
+    fn sentences(order: &[usize], states: &Tensor<2>, parser: &crate::parser::Parser) -> (Packed, Vec<Tree>) {
+        let states =
+            Packed { vectors: states.clone(), packing: Packing::new([5, 1, 9]) }.select(order.to_vec());
+        let trees = parser.parse(&states);
+        (states, trees)
+    }
+
+    #[test]
+    fn neither_padding_nor_the_order_of_a_batch_changes_a_tree_or_an_action() {
+        let device = Device::flex();
+        let states = Tensor::random([15, 6], Distribution::Normal(0.0, 1.0), &device);
+        let parser = ParserConfig { depth: 1, width: 8 }.init(6, &device).unwrap();
+        for trees in [Trees::Partial, Trees::Full, Trees::None] {
+            let tan = Tan::new(TanDesign { trees, auxiliary: Auxiliary::Groups }, 6, 8, 0.0, &device);
+            let read = |order: &[usize]| {
+                let (states, trees) = sentences(order, &states, &parser);
+                let steps = tan.decode(&states, &trees).concat();
+                let decoded =
+                    steps.iter().flat_map(|step| Action::ALL.map(|action| step.probabilities.of(action)));
+
+                // Training sees the same configurations, all at once.
+                let features = tan.tag(&states, &trees, &vec![None; order.len()]).features.vectors;
+                let terms = tan.find_terms(&states, &trees);
+                let configurations: Vec<_> =
+                    trees.iter().zip(terms).flat_map(|(tree, terms)| oracle(tree.len(), &terms)).collect();
+                let at_once =
+                    values(softmax(tan.action_logits(features, configurations.iter().map(|own| &own.0)), 1));
+                assert_close(&Vec::from_iter(decoded), &at_once);
+                (trees, at_once)
+            };
+            let (together, alone) = (read(&[2, 0, 1]), [2, 0, 1].map(|sentence| read(&[sentence])));
+            assert_eq!(together.0, alone.clone().map(|own| own.0).concat());
+            assert_close(&together.1, &alone.map(|own| own.1).concat());
+        }
     }
 }

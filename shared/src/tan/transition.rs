@@ -18,6 +18,11 @@ impl Configuration {
         Self { candidate: 0..0, length }
     }
 
+    /// Each configuration, short of the final one, that has no candidate.
+    pub(super) fn between_terms(length: usize) -> impl Iterator<Item = Self> {
+        (0..length).map(move |position| Self { candidate: position..position, length })
+    }
+
     /// The words that are done with.
     pub fn output(&self) -> Range<usize> {
         0..self.candidate.start

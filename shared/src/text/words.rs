@@ -26,7 +26,7 @@ pub(super) fn words_from(text: &str, mut start: usize) -> Vec<Word> {
             let span = Span { start, end: start + part.chars().count() };
             start = span.end;
             if !part.chars().all(|c| c.is_whitespace() || is_invisible(c)) {
-                words.push(Word { text: part.into(), span });
+                words.push(Word { text: part.into(), span, dependency: None });
             }
         }
     }

@@ -3,23 +3,13 @@
 use std::path::Path;
 
 use polyaspect_model::{
-    analysis::{Polarity, Span},
+    analysis::Span,
     metrics::{Labelled, Opinion},
 };
 use roxmltree::{Document, Node};
 
+use super::{CorpusSentence, polarity_named};
 use crate::{Result, error::InFile, files};
-
-/// A `<sentence>` element.
-#[derive(Clone, Debug, PartialEq)]
-pub struct CorpusSentence {
-    /// Its text and opinions.
-    pub labelled: Labelled,
-    /// The position of its review in the file.
-    pub review: usize,
-    /// The corpus left it unlabelled, so its lack of opinions teaches nothing.
-    pub out_of_scope: bool,
-}
 
 /// Every sentence of a file, in order, empty ones included.
 pub fn read_semeval(path: &Path) -> Result<Vec<CorpusSentence>> {
@@ -58,15 +48,7 @@ fn named<'a, 'input>(parent: Node<'a, 'input>, name: &'static str) -> impl Itera
 fn opinion(node: Node, text: &str) -> std::result::Result<Opinion, String> {
     let attribute = |name| node.attribute(name).map(str::trim).filter(|value| !value.is_empty());
     let required = |name| attribute(name).ok_or(format!("the opinion has no {name}"));
-    let polarity = match required("polarity")?.to_lowercase().as_str() {
-        "conflict" => None,
-        name => Some(
-            Polarity::ALL
-                .into_iter()
-                .find(|polarity| polarity.name() == name)
-                .ok_or(format!("the polarity `{name}` is not positive, negative, neutral or conflict"))?,
-        ),
-    };
+    let polarity = polarity_named(required("polarity")?)?;
     let target = match attribute("target") {
         None | Some("NULL") => None,
         Some(target) => {

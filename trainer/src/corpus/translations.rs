@@ -5,6 +5,7 @@ use std::path::Path;
 
 use polyaspect_model::{analysis::Span, text};
 
+use super::{is_m_absa, read_labels};
 use crate::{Result, error::InFile, files};
 
 /// The translation of one English sentence.
@@ -16,8 +17,14 @@ pub struct Translation {
     pub terms: Vec<Span>,
 }
 
-/// Every sentence of a file, in order.
+/// Every sentence of a file, in order. Of M-ABSA's format, only the text is used.
 pub fn read_translations(path: &Path) -> Result<Vec<Translation>> {
+    if is_m_absa(path) {
+        let sentences = read_labels(path)?.into_iter();
+        return Ok(sentences
+            .map(|sentence| Translation { text: sentence.labelled.text, terms: vec![] })
+            .collect());
+    }
     parse(&files::read_text(path)?, path)
 }
 

@@ -10,7 +10,7 @@ use std::{
 };
 
 pub use output::OutputFormat;
-pub(crate) use output::plain_table;
+pub(crate) use output::{plain_table, printable};
 use polyaspect_model::{Model, Request};
 
 use self::{

@@ -81,6 +81,11 @@ impl<'a> Writer<'a> {
     }
 }
 
+/// A review's escape sequences must not reach the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 /// A table with a header and no rules.
 pub fn plain_table<const N: usize>(header: [&str; N]) -> Table {
     let mut table = Table::new();
@@ -118,8 +123,6 @@ fn rows(analysis: &Analysis) -> Vec<Row<'_>> {
 }
 
 fn table(id: &str, analysis: &Analysis) -> String {
-    // A review's escape sequences must not reach the terminal.
-    let printable = |text: &str| text.replace(char::is_control, " ");
     let mut table = plain_table(["", "aspect", "polarity", "confidence", "category or evidence"]);
     for row in rows(analysis) {
         let polarity = if row.polarity.is_empty() { "not discussed" } else { row.polarity };

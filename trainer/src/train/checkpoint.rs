@@ -6,31 +6,44 @@ use std::{
 };
 
 use burn::module::Module;
-use polyaspect_model::bundle::{Archive, Array, Format, load_weights, weights_of};
+use polyaspect_model::bundle::{Archive, Array, Format, Weights, load_weights, weights_of};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Run, fit::Stage, optimiser::Optimiser};
-use crate::{Result, error::InFile, files};
+use super::optimiser::Optimiser;
+use crate::{
+    Result,
+    error::InFile,
+    files,
+    recipe::{Rtcld, Training},
+};
 
 const FORMAT: Format = Format { name: "polyaspect checkpoint", version: 1 };
 const BEST: &str = "best.";
 const CURRENT: &str = "current.";
 
-/// The settings that decide a stage's outcome, by the name that an error gives them.
+/// The settings that decide a stage's outcome, by the name that an error gives them. A missing one is null.
 pub type Identity = BTreeMap<String, Value>;
 
 pub fn path(out: &Path, stage: &str) -> PathBuf {
     out.join(format!("{stage}.checkpoint.safetensors"))
 }
 
-pub fn identity<S: Stage>(run: &Run, stage: &S) -> Identity {
-    let common = [
-        ("seed", json!(run.recipe.seed)),
-        ("data", json!([run.dataset.checksums, run.recipe.data.hold_out_every])),
-        (S::NAME, json!(stage.training())),
-    ];
-    common.into_iter().chain(stage.settings()).map(|(name, value)| (name.into(), value)).collect()
+/// A stored identity with the defaults of the settings that its release did not have.
+fn upgraded(mut identity: Identity) -> Identity {
+    fn fill<Section: Serialize + DeserializeOwned>(value: &mut Value) {
+        if let Ok(section) = Section::deserialize(&*value) {
+            *value = json!(section);
+        }
+    }
+    for (name, value) in &mut identity {
+        match name.as_str() {
+            "teacher" | "student" => fill::<Training>(value),
+            "rtcld" => fill::<Rtcld>(value),
+            _ => {}
+        }
+    }
+    identity
 }
 
 /// How far a stage has come.
@@ -67,8 +80,10 @@ impl<State: Default + Serialize + DeserializeOwned> Checkpoint<State> {
             ));
         }
         let mut archive = Archive::from_bytes(&files::read(path)?, FORMAT).in_file(path)?;
-        let stored: Identity = archive.take_json("identity").in_file(path)?;
-        if let Some((name, _)) = stored.iter().find(|&(name, value)| identity.get(name) != Some(value)) {
+        let stored = upgraded(archive.take_json("identity").in_file(path)?);
+        let has_changed =
+            |&(name, value): &(&String, &Value)| stored.get(name).unwrap_or(&Value::Null) != value;
+        if let Some((name, _)) = identity.iter().find(has_changed) {
             return Err(format!("cannot resume, because `{name}` has changed since this run began"))
                 .in_file(path);
         }
@@ -82,7 +97,9 @@ impl<State: Default + Serialize + DeserializeOwned> Checkpoint<State> {
     ) -> polyaspect_model::Result<(Self, M)> {
         let optimiser = Optimiser::restore(&mut archive, &network.devices()[0].clone().inner())?;
         if archive.arrays.keys().any(|name| name.starts_with(CURRENT)) {
-            network = load_weights(network, |name| archive.take_array(&format!("{CURRENT}{name}")))?;
+            network = load_weights(network, Weights::Trained, |name| {
+                archive.take_array(&format!("{CURRENT}{name}"))
+            })?;
         }
         let progress = archive.take_json("progress")?;
         let best = archive
@@ -102,7 +119,9 @@ impl<State: Default + Serialize + DeserializeOwned> Checkpoint<State> {
         match unfinished {
             Some(network) => {
                 archive.arrays.extend(
-                    weights_of(network).into_iter().map(|(name, array)| (format!("{CURRENT}{name}"), array)),
+                    weights_of(network, Weights::Trained)
+                        .into_iter()
+                        .map(|(name, array)| (format!("{CURRENT}{name}"), array)),
                 );
                 self.optimiser.store(&mut archive);
             }
@@ -114,6 +133,6 @@ impl<State: Default + Serialize + DeserializeOwned> Checkpoint<State> {
     /// The network with the best weights in it.
     pub fn into_best<M: Module>(self, path: &Path, network: M) -> Result<M> {
         let mut best = Archive { arrays: self.best, ..Archive::default() };
-        load_weights(network, |name| best.take_array(name)).in_file(path)
+        load_weights(network, Weights::Trained, |name| best.take_array(name)).in_file(path)
     }
 }

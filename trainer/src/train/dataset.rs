@@ -1,4 +1,4 @@
-//! The English labels joined to their translations, and split for development.
+//! The labels joined to their translations, and the unlabelled text, each split for development.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,12 +9,14 @@ use polyaspect_model::{
     text,
 };
 
+use serde::Serialize;
+
 use crate::{
     Result,
-    corpus::{Translation, read_semeval, read_translations},
+    corpus::{CorpusSentence, Translation, read_labels, read_semeval, read_translations},
     error::InFile,
     files,
-    recipe::{Locations, Recipe},
+    recipe::{Locations, Recipe, Task},
 };
 
 /// What a label is about.
@@ -56,11 +58,7 @@ pub struct Source {
 }
 
 impl Source {
-    fn new(
-        english: Labelled,
-        translations: impl Iterator<Item = Translation>,
-        categories: &[String],
-    ) -> Self {
+    fn new(english: Labelled, translations: Vec<Translation>, categories: &[String]) -> Self {
         let Labelled { text, opinions } = &english;
         let category = |opinion: &Opinion| categories.partition_point(|name| *name < opinion.category);
         let terms = english.terms();
@@ -73,7 +71,7 @@ impl Source {
             .collect();
 
         let mut versions = vec![Version { text: text.clone(), terms: Some(terms.keys().copied().collect()) }];
-        versions.extend(translations.map(|translation| Version {
+        versions.extend(translations.into_iter().map(|translation| Version {
             text: translation.text,
             terms: Some(translation.terms).filter(|projected| projected.len() == terms.len()),
         }));
@@ -95,16 +93,17 @@ impl Source {
         self.english().terms.as_ref().expect("English has its own terms")[term].of(&self.english().text)
     }
 
-    /// The labels carried over to each version whose terms pair up.
-    pub fn labelled_versions(&self) -> impl Iterator<Item = Labelled> {
-        self.versions.iter().filter_map(|version| {
+    /// The labels carried over to each version whose terms pair up, with its index.
+    pub fn labelled_versions(&self) -> impl Iterator<Item = (usize, Labelled)> {
+        self.versions.iter().enumerate().filter_map(|(language, version)| {
             let moved: BTreeMap<_, _> =
                 self.english().terms.as_ref()?.iter().zip(version.terms.as_ref()?).collect();
             let carry = |opinion: &Opinion| Opinion {
                 target: opinion.target.map(|span| *moved[&span]),
                 ..opinion.clone()
             };
-            Some(Labelled { text: version.text.clone(), opinions: self.opinions.iter().map(carry).collect() })
+            let opinions = self.opinions.iter().map(carry).collect();
+            Some((language, Labelled { text: version.text.clone(), opinions }))
         })
     }
 }
@@ -119,43 +118,99 @@ pub struct Dataset {
     pub train: Vec<Source>,
     /// Whole reviews, so that no sentence or translation of them is trained on.
     pub development: Vec<Source>,
-    /// A checksum of each file that it was read from.
+    pub unlabelled: UnlabelledText,
+    /// A checksum of each labelled file that it was read from.
     pub checksums: Vec<u32>,
+}
+
+/// Target-language sentences, without their labels.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct UnlabelledText {
+    pub train: Vec<String>,
+    pub development: Vec<String>,
+}
+
+impl UnlabelledText {
+    fn read(recipe: &Recipe, locations: &Locations) -> Result<Self> {
+        let mut all = Self::default();
+        let Some(settings) = &recipe.unlabelled else { return Ok(all) };
+        for path in &settings.text {
+            let mut sentences = read_semeval(&locations.resolve(path))?;
+            sentences.retain(|sentence| !text::words(&sentence.labelled.text).is_empty());
+            let (development, train): (Vec<_>, Vec<_>) =
+                sentences.into_iter().partition(|own| is_held_out(own, recipe));
+            let used = (settings.share * train.len() as f64).ceil() as usize;
+            all.train.extend(train.into_iter().take(used).map(|sentence| sentence.labelled.text));
+            all.development.extend(development.into_iter().map(|sentence| sentence.labelled.text));
+        }
+        Ok(all)
+    }
+}
+
+fn is_held_out(sentence: &CorpusSentence, recipe: &Recipe) -> bool {
+    (sentence.review + 1).is_multiple_of(recipe.data.hold_out_every)
+}
+
+/// RTCLD's section 4.1: keeps the positive and negative opinions, without their terms, of the
+/// categories that have at least `min_category_size` of them.
+pub fn keep_two_way(mut sentences: Vec<&mut Labelled>, min_category_size: usize) {
+    let mut sizes: BTreeMap<String, usize> = BTreeMap::new();
+    for Labelled { opinions, .. } in &mut sentences {
+        opinions.retain(|opinion| matches!(opinion.polarity, Some(Polarity::Positive | Polarity::Negative)));
+        for opinion in opinions {
+            opinion.target = None;
+            *sizes.entry(opinion.category.clone()).or_default() += 1;
+        }
+    }
+    for sentence in sentences {
+        sentence.opinions.retain(|opinion| sizes[&opinion.category] >= min_category_size);
+    }
+}
+
+/// Each labelled sentence with its translations.
+fn read_parallel(recipe: &Recipe, locations: &Locations) -> Result<Vec<(CorpusSentence, Vec<Translation>)>> {
+    let mut all = Vec::new();
+    for (part, labels_path) in
+        recipe.data.labels.paths().iter().map(|path| locations.resolve(path)).enumerate()
+    {
+        let mut sentences: Vec<_> = read_labels(&labels_path)?.into_iter().map(|own| (own, vec![])).collect();
+        for path in recipe.data.translations.iter().map(|files| locations.resolve(&files.paths()[part])) {
+            let own = read_translations(&path)?;
+            if own.len() != sentences.len() {
+                let (found, expected, labels) = (own.len(), sentences.len(), labels_path.display());
+                return Err(format!("it has {found} sentences, but {labels} has {expected}")).in_file(&path);
+            }
+            sentences.iter_mut().zip(own).for_each(|((_, translations), own)| translations.push(own));
+        }
+        all.extend(sentences);
+    }
+    if recipe.task == Task::Polarity {
+        keep_two_way(
+            all.iter_mut().map(|(own, _)| &mut own.labelled).collect(),
+            recipe.data.min_category_size,
+        );
+        all.retain(|(own, _)| !own.labelled.opinions.is_empty());
+        all.iter_mut().flat_map(|(_, translations)| translations).for_each(|own| own.terms.clear());
+    }
+    Ok(all)
 }
 
 impl Dataset {
     pub fn read(recipe: &Recipe, locations: &Locations) -> Result<Self> {
-        let labels_path = locations.resolve(&recipe.data.labels);
-        let sentences = read_semeval(&labels_path)?;
-        let mut translations = Vec::new();
-        for path in recipe.data.translations.iter().map(|path| locations.resolve(path)) {
-            let own = read_translations(&path)?;
-            if own.len() != sentences.len() {
-                return Err(format!(
-                    "it has {} sentences, but {} has {}",
-                    own.len(),
-                    labels_path.display(),
-                    sentences.len()
-                ))
-                .in_file(&path);
-            }
-            translations.push(own);
-        }
-
+        let labels_path = locations.resolve(&recipe.data.labels.paths()[0]);
+        let sentences = read_parallel(recipe, locations)?;
         let categories = sentences
             .iter()
-            .flat_map(|sentence| &sentence.labelled.opinions)
+            .flat_map(|(sentence, _)| &sentence.labelled.opinions)
             .map(|opinion| opinion.category.clone());
         let categories = Vec::from_iter(BTreeSet::from_iter(categories));
         let (mut train, mut development) = (Vec::new(), Vec::new());
-        for (at, sentence) in sentences.into_iter().enumerate() {
+        for (sentence, translations) in sentences {
             if sentence.out_of_scope || text::words(&sentence.labelled.text).is_empty() {
                 continue;
             }
-            let is_held_out = (sentence.review + 1).is_multiple_of(recipe.data.hold_out_every);
-            let source =
-                Source::new(sentence.labelled, translations.iter().map(|own| own[at].clone()), &categories);
-            if is_held_out { &mut development } else { &mut train }.push(source);
+            let part = if is_held_out(&sentence, recipe) { &mut development } else { &mut train };
+            part.push(Source::new(sentence.labelled, translations, &categories));
         }
         for (part, name) in [(&train, "training"), (&development, "development")] {
             if part.iter().all(|source| source.questions.is_empty()) {
@@ -164,8 +219,8 @@ impl Dataset {
             }
         }
         let category_names = category_names(&categories, recipe, locations)?;
-        let paths =
-            [&recipe.data.labels].into_iter().chain(&recipe.data.translations).chain(&recipe.data.lexicon);
+        let corpora = [&recipe.data.labels].into_iter().chain(&recipe.data.translations);
+        let paths = corpora.flat_map(|files| files.paths()).chain(&recipe.data.lexicon);
         let checksum =
             |path: &String| Ok(crc32fast::hash(files::read_text(&locations.resolve(path))?.as_bytes()));
         Ok(Self {
@@ -173,6 +228,7 @@ impl Dataset {
             category_names,
             train,
             development,
+            unlabelled: UnlabelledText::read(recipe, locations)?,
             checksums: paths.map(checksum).collect::<Result<_>>()?,
         })
     }

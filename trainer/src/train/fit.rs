@@ -1,21 +1,25 @@
-//! The training loop, the same for the teacher and the student.
+//! The training loop, the same for the parser, the teacher and the student.
 //!
 //! Every random choice is drawn from the seed and the step's number, and all other state is in the
 //! checkpoint. So a resumed run on the CPU repeats an unbroken one bit for bit.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fs::File, path::PathBuf};
 
 use burn::{module::Module, tensor::Tensor};
 use fastrand::Rng;
-use polyaspect_model::{bundle::weights_of, packed::values};
+use polyaspect_model::{
+    bundle::{Weights, weights_of},
+    encoder::Pieces,
+    packed::values,
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
     Run,
-    checkpoint::{self, Checkpoint},
+    checkpoint::{self, Checkpoint, Identity},
     report::Reporter,
 };
-use crate::{Error, Result, recipe::Training};
+use crate::{Error, Result, error::InFile, recipe::Training};
 
 /// The share of the steps over which the learning rate rises. It then falls linearly to 0.
 const RATE_WARM_UP: f64 = 0.1;
@@ -33,21 +37,43 @@ pub struct Check {
     pub metrics: Metrics,
 }
 
-/// What differs between the teacher's training and the student's.
+/// The steps of a stage.
+pub struct Plan {
+    pub seed: u64,
+    pub epochs: usize,
+    pub batch_size: usize,
+    pub checks_per_epoch: usize,
+    /// The number of pieces of each training example.
+    pub lengths: Vec<usize>,
+    /// The peak learning rate of each group of parameters, by the prefix of their names. The first
+    /// match counts.
+    pub rates: Vec<(&'static str, f64)>,
+}
+
+impl Plan {
+    /// For an encoder with some layers above it.
+    pub fn of(training: &Training, seed: u64, examples: &[Pieces]) -> Self {
+        let &Training { epochs, batch_size, checks_per_epoch, encoder_rate, head_rate, .. } = training;
+        let (lengths, rates) =
+            (examples.iter().map(Pieces::len).collect(), vec![("encoder.", encoder_rate), ("", head_rate)]);
+        Self { seed, epochs, batch_size, checks_per_epoch, lengths, rates }
+    }
+}
+
+/// What differs from one stage's training to another's.
 pub trait Stage {
     const NAME: &'static str;
+    /// Whether the runs of a grid that agree on its identity train it only once.
+    const IS_SHARED: bool = true;
     type Network: Module;
     /// What the stage remembers from one check to the next.
     type State: Default + Serialize + DeserializeOwned;
 
-    fn training(&self) -> &Training;
-    /// The settings, beyond [`Stage::training`] and the data, that a resumed run must share.
-    fn settings(&self) -> BTreeMap<&'static str, serde_json::Value>;
-    /// The number of pieces of each training example.
-    fn lengths(&self) -> Vec<usize>;
-    /// The peak learning rate of each group of parameters, by the prefix of their names. The first
-    /// match counts.
-    fn rates(&self) -> Vec<(&'static str, f64)>;
+    fn plan(&self) -> Plan;
+    /// The settings and data that a resumed run must share.
+    fn identity(&self) -> Identity;
+    /// Called before the first step, unless there is none left to take.
+    fn prepare(&self) -> Result<()>;
     fn loss(
         &self,
         network: &Self::Network,
@@ -61,27 +87,38 @@ pub trait Stage {
 
 /// Trains, from the last checkpoint if there is one, and returns the weights that scored best.
 pub fn fit<S: Stage>(run: &Run, stage: &S, network: S::Network) -> Result<S::Network> {
-    let (training, lengths, rates) = (stage.training(), stage.lengths(), stage.rates());
-    let steps_per_epoch = lengths.len().div_ceil(training.batch_size);
-    let total_steps = steps_per_epoch * training.epochs;
-    let checks_before = |step: usize| step * training.checks_per_epoch / steps_per_epoch;
+    let Plan { seed, epochs, batch_size, checks_per_epoch, lengths, rates } = stage.plan();
+    let steps_per_epoch = lengths.len().div_ceil(batch_size);
+    let total_steps = steps_per_epoch * epochs;
+    let checks_before = |step: usize| step * checks_per_epoch / steps_per_epoch;
+
+    let identity = stage.identity();
+    let shared = if S::IS_SHARED { run.shared_folder(S::NAME, &identity)? } else { None };
+    // Another process may be training the same shared stage.
+    let wait = |folder: &PathBuf| {
+        File::create(folder.join(".lock")).and_then(|lock| lock.lock().map(|()| lock)).in_file(folder)
+    };
+    let _lock = shared.as_ref().map(wait).transpose()?;
+    let out = shared.as_ref().unwrap_or(&run.out);
 
     // Burn draws a fresh parameter's values when it is first read.
-    run.device.seed(run.recipe.seed);
-    weights_of(&network);
+    run.device.seed(seed);
+    weights_of(&network, Weights::Trained);
 
-    let path = checkpoint::path(&run.out, S::NAME);
-    let (mut saved, mut network) =
-        Checkpoint::<S::State>::open(&path, checkpoint::identity(run, stage), network)?;
-    let mut reporter = Reporter::new(S::NAME, &run.out, saved.progress.step, total_steps);
+    let path = checkpoint::path(out, S::NAME);
+    let (mut saved, mut network) = Checkpoint::<S::State>::open(&path, identity, network)?;
+    if saved.progress.step < total_steps {
+        stage.prepare()?;
+    }
+    let mut reporter = Reporter::new(S::NAME, out, saved.progress.step, total_steps);
     reporter.write(&saved.progress.log)?;
 
-    for epoch in saved.progress.step / steps_per_epoch..training.epochs {
-        let batches = batches(&lengths, training.batch_size, &mut stream(run.recipe.seed, 0, epoch));
+    for epoch in saved.progress.step / steps_per_epoch..epochs {
+        let batches = batches(&lengths, batch_size, &mut stream(seed, 0, epoch));
         for batch in &batches[saved.progress.step % steps_per_epoch..] {
             saved.progress.step += 1;
             let step = saved.progress.step;
-            let mut random = stream(run.recipe.seed, 1, step);
+            let mut random = stream(seed, 1, step);
             run.device.seed(random.u64(..));
 
             let (loss, mut metrics) = stage.loss(&network, batch, &saved.progress.state, &mut random)?;
@@ -101,14 +138,15 @@ pub fn fit<S: Stage>(run: &Run, stage: &S, network: S::Network) -> Result<S::Net
                     step as f64 / total_steps as f64,
                 )?;
                 if check.score > saved.progress.best_score {
-                    (saved.progress.best_score, saved.best) = (check.score, weights_of(&network));
+                    (saved.progress.best_score, saved.best) =
+                        (check.score, weights_of(&network, Weights::Trained));
                 }
                 reporter.check(&mut saved.progress.log, step, &check)?;
                 saved.write(&path, (step < total_steps).then_some(&network))?;
             }
         }
     }
-    saved.into_best(&path, network.valid())
+    Ok(saved.into_best(&path, network)?.valid())
 }
 
 /// The value of a loss.

@@ -1,14 +1,17 @@
-//! A training run: the English teacher, then the multilingual student, then the model file.
+//! `polyaspect train`: the parser, the English teacher and the multilingual student, in that order.
 
 mod checkpoint;
+mod curves;
 mod dataset;
 mod fit;
-mod joining;
+mod frozen;
 mod optimiser;
+mod parser;
+mod reader;
 mod report;
-mod sample;
+mod run;
 mod student;
-mod student_loss;
+mod tally;
 mod teacher;
 
 use std::{
@@ -16,19 +19,22 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use burn::tensor::Device;
-use polyaspect_model::{encoder::Pretrained, model::Provenance, trace::ExamplePair};
-use serde::Deserialize;
-
-use self::{dataset::Dataset, student::Student, teacher::TeacherStage};
+pub(crate) use self::{
+    checkpoint::path as checkpoint_path,
+    dataset::Dataset,
+    run::{Figures, Run, Workshop},
+};
 use crate::{
     Backend, Result,
     error::InFile,
-    files, hub,
-    recipe::{Locations, Recipe, Training},
+    files,
+    recipe::{Locations, Recipe, Task},
 };
 
 const MODEL_FILE: &str = "model.safetensors";
+pub(crate) const SCORES_FILE: &str = "scores.json";
+/// The stages, in their order.
+const STAGES: [&str; 3] = ["parser", "teacher", "student"];
 
 /// The options of `polyaspect train`.
 #[derive(Clone, Debug, clap::Args)]
@@ -52,68 +58,22 @@ pub struct TrainOptions {
     pub resume: bool,
 }
 
-/// What every stage of a run needs.
-struct Run {
-    recipe: Recipe,
-    locations: Locations,
-    dataset: Dataset,
-    out: PathBuf,
-    /// With autodiff.
-    device: Device,
-}
-
-impl Run {
-    fn encoder(&self, training: &Training) -> Result<Pretrained> {
-        let mut pretrained =
-            hub::load_encoder(&training.encoder, &self.locations.resolve(&training.encoder), &self.device)?;
-        let layers = pretrained.config.transformer.layers;
-        if training.frozen_layers > layers {
-            return Err(format!("it has {layers} layers, fewer than frozen_layers"))
-                .in_file(Path::new(&training.encoder));
-        }
-        pretrained.encoder = pretrained.encoder.freeze_lowest(training.frozen_layers);
-        Ok(pretrained)
-    }
-
-    fn provenance(&self) -> Provenance {
-        let Recipe { about, teacher, student, seed, .. } = self.recipe.clone();
-        Provenance {
-            encoder: student.encoder,
-            teacher: teacher.encoder,
-            data: about.data,
-            terms: about.terms,
-            seed,
-        }
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Examples {
-    pair: Vec<ExamplePair>,
-}
-
-/// Trains a model by a recipe, and returns the path of its file.
+/// Trains by a recipe. Returns the path of the model file or, for a run of one task, of its scores.
 pub fn train(options: &TrainOptions) -> Result<PathBuf> {
     let mut recipe = Recipe::read(&options.recipe)?;
     recipe.seed = options.seed.unwrap_or(recipe.seed);
-    let recipe_dir = options.recipe.parent().unwrap_or(Path::new("")).into();
-    let locations = Locations { recipe_dir, data_dir: options.data_dir.clone() };
+    let locations = Locations::new(&options.recipe, &options.data_dir);
     let dataset = Dataset::read(&recipe, &locations)?;
-    let examples: Option<Examples> =
-        recipe.about.examples.as_ref().map(|path| files::read_toml(&locations.resolve(path))).transpose()?;
     let device = options.backend.device()?.autodiff();
     let _lock = claim(&options.out, options.resume)?;
-    let run = Run { recipe, locations, dataset, out: options.out.clone(), device };
+    let (student_seed, out) = (recipe.seed, options.out.clone());
+    let run = Run { recipe, student_seed, locations, dataset, out, shared: None, device };
 
-    // The student's encoder is loaded first, so that a mistake in it costs no training.
-    let student = Student::new(&run)?;
-    let answers = TeacherStage::teach(&run, examples.unwrap_or_default().pair)?;
-    let mut model = student.train(&answers.logits)?;
-    model.teacher_records = answers.records;
-
-    let path = options.out.join(MODEL_FILE);
-    files::write_bytes(&path, &model.to_bytes())?;
+    let path = options.out.join(if run.recipe.task == Task::All { MODEL_FILE } else { SCORES_FILE });
+    match run.recipe.task {
+        Task::All => files::write_bytes(&path, &run.model()?.to_bytes())?,
+        _ => files::write_json(&path, &run.study(&mut Workshop::default())?)?,
+    }
     Ok(path)
 }
 
@@ -122,7 +82,7 @@ fn claim(out: &Path, resume: bool) -> Result<File> {
     fs::create_dir_all(out).in_file(out)?;
     let lock = File::create(out.join(".lock")).in_file(out)?;
     lock.try_lock().map_err(|error| format!("another run is using this folder ({error})")).in_file(out)?;
-    let has_checkpoint = ["teacher", "student"].iter().any(|stage| checkpoint::path(out, stage).exists());
+    let has_checkpoint = STAGES.iter().any(|stage| checkpoint::path(out, stage).exists());
     match (resume, has_checkpoint, out.join(MODEL_FILE).exists()) {
         (false, true, _) => {
             Err("it holds a run already: continue it with --resume, or choose another --out").in_file(out)

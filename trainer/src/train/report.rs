@@ -1,4 +1,4 @@
-//! What a stage shows while it trains: a progress bar, and a log of metrics in JSON Lines.
+//! What a stage shows while it trains: a progress bar, a log of metrics in JSON Lines, and its curves.
 
 use std::{
     collections::BTreeMap,
@@ -9,15 +9,22 @@ use std::{
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use super::fit::{Check, Metrics};
+use super::{
+    curves,
+    fit::{Check, Metrics},
+};
 use crate::{Result, files};
 
 /// The log has a line of mean training figures after this many steps, and before each check.
 const STEPS_PER_LINE: usize = 10;
 
+pub fn log_path(out: &Path, stage: &str) -> PathBuf {
+    out.join(format!("{stage}.metrics.jsonl"))
+}
+
 pub struct Reporter {
     stage: &'static str,
-    path: PathBuf,
+    out: PathBuf,
     bar: ProgressBar,
     started: Instant,
     first_step: usize,
@@ -33,13 +40,20 @@ impl Reporter {
             .with_style(style)
             .with_prefix(stage)
             .with_position(first_step as u64);
-        let path = out.join(format!("{stage}.metrics.jsonl"));
-        Self { stage, path, bar, started: Instant::now(), first_step, total_steps, unlogged: BTreeMap::new() }
+        Self {
+            stage,
+            out: out.into(),
+            bar,
+            started: Instant::now(),
+            first_step,
+            total_steps,
+            unlogged: BTreeMap::new(),
+        }
     }
 
     /// Writes the whole log. Its lines live in the checkpoint, so a resumed run repeats none.
     pub fn write(&self, log: &[String]) -> Result<()> {
-        files::write_bytes(&self.path, log.concat().as_bytes())
+        files::write_bytes(&log_path(&self.out, self.stage), log.concat().as_bytes())
     }
 
     pub fn step(
@@ -75,7 +89,8 @@ impl Reporter {
         );
         self.bar.suspend(|| eprintln!("{line}"));
         log.push(format!("{}\n", json!({"step": step, "development": check.metrics, "score": check.score})));
-        self.write(log)
+        self.write(log)?;
+        curves::write(&self.out)
     }
 
     fn time_left(&self, step: usize) -> HumanDuration {

@@ -1,24 +1,25 @@
-//! The first stage: the teacher learns polarity from English, and is then frozen.
-
-use std::collections::BTreeMap;
+//! The second stage: the teacher learns polarity from English, and is then frozen.
 
 use burn::tensor::Tensor;
 use fastrand::Rng;
 use polyaspect_model::{
     analysis::{Logits, Polarity},
-    encoder::{Pieces, Vocabulary, batches_by_length},
+    encoder::{Pieces, in_batches},
     packed::cross_entropy,
     rtcld::{Teacher, read_logits},
-    text,
     trace::{ExamplePair, TeacherRecord},
 };
+use serde::Deserialize;
+use serde_json::json;
 
 use super::{
     Run,
+    checkpoint::Identity,
     dataset::{Source, Subject},
-    fit::{Check, Metrics, Stage, fit},
+    fit::{Check, Metrics, Plan, Stage, fit},
+    frozen::Frozen,
 };
-use crate::{Result, recipe::Training};
+use crate::{Result, files, recipe::Training};
 
 /// What the frozen teacher passes on.
 pub struct Answers {
@@ -34,62 +35,84 @@ struct Pairs {
     polarities: Vec<Polarity>,
 }
 
-pub struct TeacherStage<'a> {
+struct TeacherStage<'a> {
     run: &'a Run,
-    vocabulary: Vocabulary,
+    training: &'a Training,
+    frozen: Frozen,
     train: Pairs,
     development: Pairs,
 }
 
+/// The pairs for which the model file is to record the teacher's logits.
+pub fn examples(run: &Run) -> Result<Vec<ExamplePair>> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Examples {
+        pair: Vec<ExamplePair>,
+    }
+    let Some(path) = run.recipe.about.as_ref().and_then(|about| about.examples.as_ref()) else {
+        return Ok(vec![]);
+    };
+    Ok(files::read_toml::<Examples>(&run.locations.resolve(path))?.pair)
+}
+
+/// All that decides a run's teacher.
+pub fn identity(Run { recipe, dataset, .. }: &Run) -> Identity {
+    Identity::from([
+        ("seed".into(), json!(recipe.seed)),
+        ("data".into(), json!([dataset.checksums, recipe.data.hold_out_every])),
+        ("teacher".into(), json!(recipe.teacher)),
+        ("task".into(), json!(recipe.task_identity())),
+    ])
+}
+
+/// Trains the teacher, if the recipe distils, and asks it about the training sentences and the examples.
+pub fn teach(run: &Run, examples: Vec<ExamplePair>) -> Result<Option<Answers>> {
+    let Some(training) = run.recipe.teacher.as_ref().filter(|_| run.recipe.distils()) else {
+        return Ok(None);
+    };
+    let frozen = Frozen::load(run, training, Ok)?;
+    let (train, development) =
+        (pairs(run, &frozen, &run.dataset.train)?, pairs(run, &frozen, &run.dataset.development)?);
+    let stage = TeacherStage { run, training, frozen, train, development };
+    let teacher =
+        fit(run, &stage, Teacher::new(stage.frozen.encoder.clone(), &stage.frozen.config, &run.device))?;
+
+    eprintln!("recording the teacher's answers to {} questions", stage.train.inputs.len());
+    let mut answers = stage.answer(&teacher, &stage.train.inputs).into_iter();
+    let logits = run
+        .dataset
+        .train
+        .iter()
+        .map(|source| answers.by_ref().take(source.questions.len()).collect())
+        .collect();
+
+    let inputs = examples
+        .iter()
+        .map(|example| pair(&stage.frozen, &example.english, &run.dataset.english_name(&example.aspect)));
+    let answers = stage.answer(&teacher, &inputs.collect::<Result<Vec<_>>>()?);
+    let records = examples
+        .into_iter()
+        .zip(answers)
+        .map(|(pair, teacher_logits)| TeacherRecord { pair, teacher_logits });
+    Ok(Some(Answers { logits, records: records.collect() }))
+}
+
 impl TeacherStage<'_> {
-    /// Trains the teacher, and asks it about the training sentences and the examples.
-    pub fn teach(run: &Run, examples: Vec<ExamplePair>) -> Result<Answers> {
-        let pretrained = run.encoder(&run.recipe.teacher)?;
-        let vocabulary = pretrained.vocabulary;
-        let (train, development) = (
-            pairs(run, &vocabulary, &run.dataset.train)?,
-            pairs(run, &vocabulary, &run.dataset.development)?,
-        );
-        let stage = TeacherStage { run, vocabulary, train, development };
-        let teacher = fit(run, &stage, Teacher::new(pretrained.encoder, &pretrained.config, &run.device))?;
-
-        eprintln!("recording the teacher's answers to {} questions", stage.train.inputs.len());
-        let mut answers = stage.answer(&teacher, &stage.train.inputs).into_iter();
-        let logits = run
-            .dataset
-            .train
-            .iter()
-            .map(|source| answers.by_ref().take(source.questions.len()).collect())
-            .collect();
-
-        let inputs = examples.iter().map(|example| {
-            pair(&stage.vocabulary, &example.english, &run.dataset.english_name(&example.aspect))
-        });
-        let answers = stage.answer(&teacher, &inputs.collect::<Result<Vec<_>>>()?);
-        let records = examples
-            .into_iter()
-            .zip(answers)
-            .map(|(pair, teacher_logits)| TeacherRecord { pair, teacher_logits })
-            .collect();
-        Ok(Answers { logits, records })
+    fn logits(&self, teacher: &Teacher, pairs: &[&Pieces]) -> Tensor<2> {
+        teacher.logits(self.frozen.read(pairs, teacher.encoder()))
     }
 
     fn answer(&self, teacher: &Teacher, inputs: &[Pieces]) -> Vec<Logits> {
-        let mut answers = BTreeMap::new();
-        for batch in batches_by_length(inputs) {
-            let members: Vec<_> = batch.iter().map(|&at| &inputs[at]).collect();
-            answers.extend(batch.into_iter().zip(read_logits(teacher.logits(&self.vocabulary, &members))));
-        }
-        answers.into_values().collect()
+        in_batches(&Vec::from_iter(inputs), |_, pairs| read_logits(self.logits(teacher, pairs)))
     }
 }
 
-fn pair(vocabulary: &Vocabulary, sentence: &str, aspect: &str) -> Result<Pieces> {
-    Ok(vocabulary
-        .pair(&vocabulary.pieces(&text::words(sentence))?, &vocabulary.pieces(&text::words(aspect))?))
+fn pair(frozen: &Frozen, sentence: &str, aspect: &str) -> Result<Pieces> {
+    Ok(frozen.vocabulary.pair(&frozen.pieces(sentence)?, &frozen.pieces(aspect)?))
 }
 
-fn pairs(run: &Run, vocabulary: &Vocabulary, sources: &[Source]) -> Result<Pairs> {
+fn pairs(run: &Run, frozen: &Frozen, sources: &[Source]) -> Result<Pairs> {
     let mut pairs = Pairs::default();
     for source in sources {
         for question in &source.questions {
@@ -97,7 +120,7 @@ fn pairs(run: &Run, vocabulary: &Vocabulary, sources: &[Source]) -> Result<Pairs
                 Subject::Category(category) => run.dataset.category_names[category][0].clone(),
                 Subject::Term(term) => source.term_text(term),
             };
-            pairs.inputs.push(pair(vocabulary, &source.english().text, &aspect)?);
+            pairs.inputs.push(pair(frozen, &source.english().text, &aspect)?);
             pairs.polarities.push(question.polarity);
         }
     }
@@ -109,26 +132,22 @@ impl Stage for TeacherStage<'_> {
     type Network = Teacher;
     type State = ();
 
-    fn training(&self) -> &Training {
-        &self.run.recipe.teacher
+    fn plan(&self) -> Plan {
+        Plan::of(self.training, self.run.recipe.seed, &self.train.inputs)
     }
 
-    fn settings(&self) -> BTreeMap<&'static str, serde_json::Value> {
-        BTreeMap::new()
+    fn identity(&self) -> Identity {
+        identity(self.run)
     }
 
-    fn lengths(&self) -> Vec<usize> {
-        self.train.inputs.iter().map(Pieces::len).collect()
-    }
-
-    fn rates(&self) -> Vec<(&'static str, f64)> {
-        vec![("encoder.", self.training().encoder_rate), ("", self.training().head_rate)]
+    fn prepare(&self) -> Result<()> {
+        self.frozen.remember(self.train.inputs.iter().chain(&self.development.inputs))
     }
 
     fn loss(&self, teacher: &Teacher, batch: &[usize], (): &(), _: &mut Rng) -> Result<(Tensor<1>, Metrics)> {
         let inputs: Vec<_> = batch.iter().map(|&at| &self.train.inputs[at]).collect();
         let classes = batch.iter().map(|&at| self.train.polarities[at] as usize);
-        Ok((cross_entropy(teacher.logits(&self.vocabulary, &inputs), classes).mean(), Metrics::new()))
+        Ok((cross_entropy(self.logits(teacher, &inputs), classes).mean(), Metrics::new()))
     }
 
     fn check(&self, teacher: &Teacher, (): &mut (), _: f64) -> Result<Check> {

@@ -1,8 +1,15 @@
 //! Scores a model's answers against labels. `docs/results.md` states the protocol.
 
+mod attachments;
+mod mistakes;
+mod two_way;
+
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use attachments::Attachments;
+pub use mistakes::{Kind, Mistake};
 use serde::{Serialize, Serializer, ser::SerializeMap};
+pub use two_way::TwoWay;
 
 use crate::{
     Model, Request, Result,
@@ -49,7 +56,8 @@ pub struct Matches {
 }
 
 impl Matches {
-    fn add<T: Ord>(&mut self, gold: impl IntoIterator<Item = T>, predicted: impl IntoIterator<Item = T>) {
+    /// Counts the distinct things of one sentence.
+    pub fn add<T: Ord>(&mut self, gold: impl IntoIterator<Item = T>, predicted: impl IntoIterator<Item = T>) {
         let (gold, predicted) = (BTreeSet::from_iter(gold), BTreeSet::from_iter(predicted));
         self.gold += gold.len();
         self.predicted += predicted.len();
@@ -131,34 +139,48 @@ pub struct Scores {
     pub polarity: Accuracy,
 }
 
+/// Analyses the sentences as a user's text would be. Naming every category gives, in one pass, both
+/// which are detected and the polarity of those that are not.
+pub async fn answers(model: &Model, sentences: &[Labelled]) -> Result<Vec<Analysis>> {
+    let named = |sentence: &Labelled| {
+        let gold = sentence.opinions.iter().map(|opinion| &opinion.category);
+        model.labels.categories.iter().chain(gold).cloned().collect()
+    };
+    let mut answers = Vec::new();
+    for sentences in sentences.chunks(1024) {
+        let aspects: Vec<Vec<String>> = sentences.iter().map(named).collect();
+        let requests: Vec<_> = (sentences.iter().zip(&aspects))
+            .map(|(sentence, aspects)| Request { text: &sentence.text, aspects, trace: false })
+            .collect();
+        answers.extend(model.analyze(&requests).await?);
+    }
+    Ok(answers)
+}
+
+/// A category outside `known` was named only because the labels hold it, so it never counts as detected.
+fn detected<'a>(answer: &'a Analysis, known: &[String]) -> impl Iterator<Item = &'a String> {
+    let found = answer.aspects.iter().filter(|aspect| aspect.polarity.is_some());
+    found.map(|aspect| &aspect.aspect).filter(|name| known.contains(name))
+}
+
+fn judged<'a>(answer: &'a Analysis, opinion: &Opinion) -> &'a Aspect {
+    answer
+        .aspects
+        .iter()
+        .find(|aspect| aspect.aspect == opinion.category)
+        .expect("every gold category was named")
+}
+
 impl Scores {
-    /// Analyses the sentences as a user's text would be, and scores the answers.
+    /// Scores the model's [`answers`].
     pub async fn of(model: &Model, sentences: &[Labelled]) -> Result<Self> {
-        let known = &model.labels.categories;
         let mut scores = Self::default();
-        for sentences in sentences.chunks(1024) {
-            // Naming every category gives, in one pass, both which are detected and the polarity
-            // of those that are not.
-            let named = |sentence: &Labelled| {
-                known
-                    .iter()
-                    .chain(sentence.opinions.iter().map(|opinion| &opinion.category))
-                    .cloned()
-                    .collect()
-            };
-            let aspects: Vec<Vec<String>> = sentences.iter().map(named).collect();
-            let requests: Vec<_> = (sentences.iter().zip(&aspects))
-                .map(|(sentence, aspects)| Request { text: &sentence.text, aspects, trace: false })
-                .collect();
-            for (sentence, answer) in sentences.iter().zip(model.analyze(&requests).await?) {
-                scores.add(sentence, &answer, known);
-            }
+        for (sentence, answer) in sentences.iter().zip(answers(model, sentences).await?) {
+            scores.add(sentence, &answer, &model.labels.categories);
         }
         Ok(scores)
     }
 
-    /// A category outside `known` was named only because the labels hold it, so it never counts as
-    /// detected.
     fn add(&mut self, sentence: &Labelled, answer: &Analysis, known: &[String]) {
         self.sentences += 1;
         let gold_terms = sentence.terms();
@@ -168,17 +190,10 @@ impl Scores {
             answer.terms.iter().map(|term| (term.span, Some(term.polarity))),
         );
 
-        let detected = answer
-            .aspects
-            .iter()
-            .filter(|aspect| aspect.polarity.is_some() && known.contains(&aspect.aspect));
-        self.categories.add(
-            sentence.opinions.iter().map(|opinion| &opinion.category),
-            detected.map(|aspect| &aspect.aspect),
-        );
+        self.categories
+            .add(sentence.opinions.iter().map(|opinion| &opinion.category), detected(answer, known));
         for opinion in &sentence.opinions {
-            let judged = answer.aspects.iter().find(|aspect| aspect.aspect == opinion.category);
-            self.polarity.add(opinion, judged.expect("every gold category was named"));
+            self.polarity.add(opinion, judged(answer, opinion));
         }
     }
 }

@@ -3,7 +3,7 @@
 //! Few sentences of a corpus praise one thing and fault another, so a student can do well by giving
 //! every aspect the mood of the whole sentence. Joined sentences take that short cut away.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
 use polyaspect_model::{
     analysis::{Logits, Polarity, Span},
@@ -11,7 +11,7 @@ use polyaspect_model::{
     text,
 };
 
-use super::dataset::{Source, Subject};
+use crate::train::dataset::{Source, Subject};
 
 /// A term of a [`Sample`].
 #[derive(Clone, Debug)]
@@ -32,14 +32,16 @@ pub struct Sample {
     pub terms: Option<Vec<SampleTerm>>,
     pub categories: BTreeSet<usize>,
     pub targets: Vec<(Subject, Target)>,
+    /// Whether it was made of two sentences.
+    pub is_joined: bool,
 }
 
 impl Sample {
     /// The versions of a source that have words. `teacher_logits` follows its questions.
-    pub fn all_of(source: &Source, teacher_logits: &[Logits]) -> Vec<Self> {
-        let targets = source.questions.iter().zip(teacher_logits);
-        let targets: Vec<_> = targets
-            .map(|(question, &teacher_logits)| {
+    pub fn all_of(source: &Source, teacher_logits: Option<&[Logits]>) -> Vec<Self> {
+        let targets: Vec<_> = (source.questions.iter().enumerate())
+            .map(|(at, question)| {
+                let teacher_logits = teacher_logits.map(|all| all[at]);
                 (question.subject, Target { polarity: question.polarity, teacher_logits })
             })
             .collect();
@@ -57,8 +59,23 @@ impl Sample {
                 terms: version.terms.as_ref().map(|spans| spans.iter().enumerate().map(term).collect()),
                 categories: source.categories.clone(),
                 targets: targets.clone(),
+                is_joined: false,
             })
             .collect()
+    }
+
+    /// The words of each term, where the terms are known.
+    pub fn term_words(&self) -> Option<Vec<Range<usize>>> {
+        let words = text::words(&self.text);
+        Some(self.terms.as_ref()?.iter().map(|term| text::words_in(&words, term.span)).collect())
+    }
+
+    /// What the student should say of each category.
+    pub fn category_targets(&self) -> impl Iterator<Item = (usize, Target)> {
+        self.targets.iter().filter_map(|&(subject, target)| match subject {
+            Subject::Category(category) => Some((category, target)),
+            Subject::Term(_) => None,
+        })
     }
 
     /// The polarity of all its labels, if they agree.
@@ -96,6 +113,7 @@ impl Sample {
             terms: Some(first_terms.iter().cloned().chain(moved).collect()),
             categories: &self.categories | &second.categories,
             targets: self.targets.iter().copied().chain(renumbered).filter(is_clear).collect(),
+            is_joined: true,
         })
     }
 }
@@ -112,9 +130,8 @@ mod tests {
             text: text.into(),
             terms: Some(vec![SampleTerm { span: term, category: categories[0], english: String::new() }]),
             categories: categories.into(),
-            targets: subjects
-                .map(|subject| (subject, Target { polarity, teacher_logits: Logits::default() }))
-                .collect(),
+            targets: subjects.map(|subject| (subject, Target { polarity, teacher_logits: None })).collect(),
+            is_joined: false,
         }
     }
 

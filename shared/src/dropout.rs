@@ -1,0 +1,56 @@
+//! Dropout. On the CPU, Burn draws each value of the mask from a cryptographic generator, which
+//! takes a fifth of a training step; this draws only a seed from it.
+
+use burn::{
+    module::Module,
+    nn::DropoutConfig,
+    tensor::{Device, Distribution, Tensor, TensorData},
+};
+
+use crate::packed::values;
+
+/// Zeroes values at random and scales up the rest, but only where a gradient is being recorded.
+#[derive(Module, Debug)]
+pub(crate) struct Dropout {
+    rate: f64,
+}
+
+impl Dropout {
+    pub fn new(rate: f64) -> Self {
+        Self { rate }
+    }
+
+    pub fn forward<const D: usize>(&self, input: Tensor<D>) -> Tensor<D> {
+        let device = input.device();
+        if !device.is_autodiff() || self.rate == 0.0 {
+            return input;
+        }
+        if device.clone().without_autodiff() != Device::flex() {
+            return DropoutConfig::new(self.rate).init().forward(input);
+        }
+        let seed = values(Tensor::<1>::random([2], Distribution::Default, &device));
+        let mut draws = vec![0u16; input.shape().num_elements()];
+        fastrand::Rng::with_seed(bytemuck::cast([seed[0], seed[1]]))
+            .fill(bytemuck::cast_slice_mut(&mut draws));
+        let (dropped_below, scale) = ((self.rate * 65536.0) as u16, (1.0 / (1.0 - self.rate)) as f32);
+        let mask: Vec<_> =
+            draws.into_iter().map(|draw| if draw < dropped_below { 0.0 } else { scale }).collect();
+        Tensor::from_data(TensorData::new(mask, input.shape()), &device) * input
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_drops_its_share_in_training_keeps_the_mean_and_does_nothing_in_use() {
+        let run = |device: &Device| values(Dropout::new(0.2).forward(Tensor::<1>::ones([100_000], device)));
+        let training = run(&Device::flex().autodiff());
+        let dropped = training.iter().filter(|&&value| value == 0.0).count();
+        assert!((19_000..21_000).contains(&dropped), "{dropped}");
+        assert!(training.iter().all(|value| [0.0, 1.25].contains(value)));
+        assert_ne!(training, run(&Device::flex().autodiff()));
+        assert!(run(&Device::flex()).iter().all(|&value| value == 1.0));
+    }
+}

@@ -1,0 +1,23 @@
+//! A dependency parser on the encoder, which gives TAN its trees (section 4.3).
+//!
+//! The paper parses its corpus beforehand with a separate tool. Ours reads the encoder's frozen
+//! layers, so its trees also stay as they are while TAN trains, and nothing else has to be installed.
+
+mod eisner;
+mod network;
+mod relation;
+
+pub use network::{Parser, ParserConfig};
+pub use relation::Relation;
+
+/// How a word hangs in its sentence's tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Arc {
+    /// The index of its parent, or `None` for the root.
+    pub head: Option<usize>,
+    /// What it is to its parent.
+    pub relation: Relation,
+}
+
+/// One arc for each word of a sentence.
+pub type Tree = Vec<Arc>;

@@ -1,0 +1,122 @@
+//! What a recipe's settings must satisfy, alone and together.
+
+use polyaspect_model::tan::TanDesign;
+
+use super::{Input, LearnFrom, Recipe, TaggerKind, Task};
+use crate::corpus::is_m_absa;
+
+/// A section, what it must satisfy, and whether it does.
+type Rule = (&'static str, &'static str, bool);
+
+fn is_positive(value: impl Into<f64>) -> bool {
+    (f64::MIN_POSITIVE..f64::INFINITY).contains(&value.into())
+}
+
+fn is_weight(value: f32) -> bool {
+    (0.0..f32::INFINITY).contains(&value)
+}
+
+fn is_share(value: impl Into<f64>) -> bool {
+    (0.0..=1.0).contains(&value.into())
+}
+
+impl Recipe {
+    /// The recipe, or the first rule that it breaks.
+    pub(crate) fn checked(self) -> Result<Self, String> {
+        self.heads.validate().map_err(|error| format!("[heads]: {error}"))?;
+        match [self.ranges(), self.combinations()].concat().into_iter().find(|(_, _, holds)| !holds) {
+            Some((section, rule, _)) => Err(format!("[{section}]: {rule}")),
+            None => Ok(self),
+        }
+    }
+
+    fn ranges(&self) -> Vec<Rule> {
+        let Self { tan, rtcld, .. } = self;
+        let mut rules = vec![
+            ("data", "labels must name a file", !self.data.labels.paths().is_empty()),
+            ("data", "hold_out_every must be at least 2", self.data.hold_out_every >= 2),
+            ("tan", "alpha and beta must not be negative", is_weight(tan.alpha) && is_weight(tan.beta)),
+            ("rtcld", "temperature must be above 0", is_positive(rtcld.temperature)),
+            ("rtcld", "gamma must not be negative", is_weight(rtcld.gamma)),
+            ("rtcld", "lambda must not be negative", is_weight(rtcld.lambda)),
+            ("rtcld", "blind_weight must not be negative", is_weight(rtcld.blind_weight)),
+            ("rtcld", "samples must be 2 to 64", (2..=64).contains(&rtcld.samples)),
+            ("rtcld", "policy_rate must be above 0", is_positive(rtcld.policy_rate)),
+            ("rtcld", "warm_up_tolerance must be 0 to 1", is_share(rtcld.warm_up_tolerance)),
+            ("rtcld", "warm_up_limit must be 0 to 1", is_share(rtcld.warm_up_limit)),
+            ("joining", "share must be 0 to 1", is_share(self.joining.share)),
+        ];
+        if let Some(unlabelled) = &self.unlabelled {
+            rules.extend([
+                ("unlabelled", "share must be 0 to 1", is_share(unlabelled.share)),
+                ("unlabelled", "batch_size must be at least 1", unlabelled.batch_size != Some(0)),
+            ]);
+        }
+        if let Some(parser) = &self.parser {
+            rules.extend([
+                ("parser", "epochs must be at least 1", parser.epochs > 0),
+                ("parser", "batch_size must be at least 1", parser.batch_size > 0),
+                ("parser", "rate must be above 0", is_positive(parser.rate)),
+            ]);
+        }
+        let teacher = self.teacher.iter().map(|teacher| ("teacher", teacher));
+        for (section, training) in teacher.chain([("student", &self.student)]) {
+            rules.extend([
+                (section, "layers must be at least 1", training.layers != Some(0)),
+                (section, "epochs must be at least 1", training.epochs > 0),
+                (section, "batch_size must be at least 1", training.batch_size > 0),
+                (section, "checks_per_epoch must be at least 1", training.checks_per_epoch > 0),
+                (section, "encoder_rate must be above 0", is_positive(training.encoder_rate)),
+                (section, "head_rate must be above 0", is_positive(training.head_rate)),
+            ]);
+        }
+        rules
+    }
+
+    fn combinations(&self) -> Vec<Rule> {
+        let Self { task, data, parser, tan, .. } = self;
+        let needs_parser = *task == Task::Parser || self.tan_design() != TanDesign::default();
+        let corpora = data.translations.iter().chain([&data.labels]).flat_map(|files| files.paths());
+        vec![
+            ("about", "a recipe that exports a model needs it", *task != Task::All || self.about.is_some()),
+            ("teacher", "distillation needs it", !self.distils() || self.teacher.is_some()),
+            ("parser", "this task, or TAN's syntax, needs it", !needs_parser || parser.is_some()),
+            ("test", "score an exported model with `evaluate`", *task != Task::All || self.test.is_empty()),
+            (
+                "parser",
+                "it reads the student's frozen layers, so frozen_layers must be at least 1",
+                parser.is_none() || self.student.frozen_layers > 0,
+            ),
+            (
+                "tan",
+                "the BIO tagger needs task = \"terms\"",
+                tan.tagger == TaggerKind::Transitions || *task == Task::Terms,
+            ),
+            (
+                "rtcld",
+                "pair input needs task = \"polarity\"",
+                self.rtcld.input == Input::Separate || *task == Task::Polarity,
+            ),
+            (
+                "data",
+                "M-ABSA's terms are not read, so its files need task = \"polarity\"",
+                *task == Task::Polarity || !corpora.into_iter().any(|path| is_m_absa(path.as_ref())),
+            ),
+            (
+                "data",
+                "there are no translations to learn from",
+                data.learn_from != LearnFrom::Translations || !data.translations.is_empty(),
+            ),
+            (
+                "data",
+                "each translation needs one file for each file of labels",
+                data.translations.iter().all(|files| files.paths().len() == data.labels.paths().len()),
+            ),
+            (
+                "joining",
+                "conjunctions needs a list for English and one for each translation",
+                [0, 1 + data.translations.len()].contains(&self.joining.conjunctions.len()),
+            ),
+        ]
+    }
+}

@@ -1,0 +1,74 @@
+//! All that is fixed under the student: its vocabulary, its frozen layers and its parser.
+
+use std::{cell::RefCell, collections::HashMap};
+
+use polyaspect_model::{
+    encoder::{Encoder, Pieces, Vocabulary, in_batches},
+    packed::Packed,
+    parser::Tree,
+    text,
+};
+
+use super::{Run, frozen::Frozen, parser::Syntax};
+use crate::{Result, corpus::read_semeval, recipe::Task};
+
+pub struct Reader {
+    pub frozen: Frozen,
+    pub syntax: Option<Syntax>,
+    trees: RefCell<HashMap<Pieces, Tree>>,
+}
+
+impl Reader {
+    /// Loads the student's encoder, and trains the parser if the recipe has one.
+    pub fn new(run: &Run) -> Result<Self> {
+        let exports = run.recipe.task == Task::All;
+        let frozen =
+            Frozen::load(
+                run,
+                &run.recipe.student,
+                |full| if exports { prune(run, &full) } else { Ok(full) },
+            )?;
+        let syntax =
+            run.recipe.parser.as_ref().map(|settings| Syntax::train(run, settings, &frozen)).transpose()?;
+        Ok(Self { frozen, syntax, trees: RefCell::default() })
+    }
+
+    /// Reads and parses these texts now, for all the epochs to come.
+    pub fn remember<'a>(&self, texts: impl IntoIterator<Item = &'a Pieces>) -> Result<()> {
+        let mut texts = Vec::from_iter(texts);
+        self.frozen.remember(texts.iter().copied())?;
+        texts.retain(|text| !self.trees.borrow().contains_key(text));
+        let trees = in_batches(&texts, |_, texts| self.trees(texts));
+        self.trees.borrow_mut().extend(texts.into_iter().cloned().zip(trees));
+        Ok(())
+    }
+
+    /// One state for each piece.
+    pub fn encode(&self, encoder: &Encoder, texts: &[&Pieces]) -> Packed {
+        encoder.finish(self.frozen.read(texts, encoder))
+    }
+
+    /// The tree of each text, or none without a parser.
+    pub fn trees(&self, texts: &[&Pieces]) -> Vec<Tree> {
+        let Some(syntax) = &self.syntax else { return vec![] };
+        let known = self.trees.borrow();
+        let unknown: Vec<_> = texts.iter().copied().filter(|text| !known.contains_key(text)).collect();
+        let mut parsed =
+            if unknown.is_empty() { vec![] } else { syntax.parse(&self.frozen, &unknown) }.into_iter();
+        texts.iter().filter_map(|text| known.get(text).cloned().or_else(|| parsed.next())).collect()
+    }
+}
+
+/// Pruning comes before training, so that the student learns on the very pieces and embeddings that
+/// its file will hold. Development text has no say, as test text has none.
+fn prune(run: &Run, full: &Vocabulary) -> Result<Vocabulary> {
+    let training = run.dataset.train.iter().flat_map(|source| &source.versions).map(|version| &version.text);
+    let mut texts: Vec<_> = training.chain(run.dataset.category_names.iter().flatten()).cloned().collect();
+    for path in &run.recipe.vocabulary.text {
+        texts.extend(
+            read_semeval(&run.locations.resolve(path))?.into_iter().map(|sentence| sentence.labelled.text),
+        );
+    }
+    let pieces = texts.iter().map(|text| Ok(full.pieces(&text::words(text))?)).collect::<Result<Vec<_>>>()?;
+    Ok(full.pruned(&pieces, run.recipe.vocabulary.size)?)
+}
