@@ -52,22 +52,25 @@ pub fn write(out: &Path) -> Result<()> {
 
 /// The development scores come first.
 fn charts(entries: &[Entry]) -> String {
-    let mut figures: BTreeMap<&str, BTreeMap<&str, Vec<Point>>> = BTreeMap::new();
+    let mut figures: BTreeMap<String, [Vec<Point>; 2]> = BTreeMap::new();
     for Entry { step, train, development } in entries {
-        for (part, values) in [("training", train), ("development", development)] {
-            for (name, value) in values {
-                let point = value.map(|y| Point { x: *step, y, spread: 0.0 });
-                figures.entry(name).or_default().entry(part).or_default().extend(point);
+        for (part, values) in [train, development].into_iter().enumerate() {
+            for (name, y) in values.iter().filter_map(|(name, value)| Some((name, (*value)?))) {
+                let is_named_loss =
+                    part == 0 && !["loss", "rate", "accuracy"].iter().any(|end| name.ends_with(end));
+                let label = name.replace('_', " ") + if is_named_loss { " loss" } else { "" };
+                figures.entry(label).or_default()[part].push(Point { x: *step, y, spread: 0.0 });
             }
         }
     }
     let mut figures = Vec::from_iter(figures);
-    figures.retain(|(_, parts)| parts.values().any(|points| !points.is_empty()));
-    figures.sort_by_key(|(_, parts)| !parts.contains_key("development"));
-    let draw = |(name, parts): (&str, BTreeMap<&str, _>)| {
-        let lines: Vec<_> =
-            parts.into_iter().rev().map(|(part, points)| Line { name: part.into(), points }).collect();
-        chart("step", &name.replace('_', " "), &lines, (420, 300))
+    figures.sort_by_key(|(_, [_, development])| development.is_empty());
+    let draw = |(label, parts): (String, [Vec<Point>; 2])| {
+        let lines = ["training", "development"]
+            .into_iter()
+            .zip(parts)
+            .map(|(name, points)| Line { name: name.into(), points });
+        chart("step", &label, &Vec::from_iter(lines), (420, 300))
     };
     figures.into_iter().map(draw).collect()
 }

@@ -10,6 +10,7 @@ mod parser;
 mod reader;
 mod report;
 mod run;
+mod source;
 mod student;
 mod tally;
 mod teacher;

@@ -15,9 +15,9 @@ use serde_json::json;
 use super::{
     Run,
     checkpoint::Identity,
-    dataset::{Source, Subject},
     fit::{Check, Metrics, Plan, Stage, fit},
     frozen::Frozen,
+    source::{Source, Subject},
 };
 use crate::{Result, files, recipe::Training};
 

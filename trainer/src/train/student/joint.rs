@@ -12,7 +12,7 @@ use polyaspect_model::{
 };
 
 use super::{sample::Sample, stage::Step};
-use crate::{Result, train::dataset::Subject};
+use crate::{Result, train::source::Subject};
 
 /// One term in this many is also encoded alone, to teach the heads free phrases.
 const TERMS_PER_PHRASE: usize = 4;

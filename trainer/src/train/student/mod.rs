@@ -20,6 +20,7 @@ use polyaspect_model::{
     metrics::Labelled,
     model::Heads,
     tan::{BioTagger, Tagger},
+    text,
 };
 
 use self::{native::Native, sample::Sample, stage::StudentStage};
@@ -110,7 +111,7 @@ impl<'a> Student<'a> {
         let Run { dataset, recipe, .. } = self.run;
         let (mut by_side, mut all) = ([vec![], vec![]], vec![]);
         for (language, sentence) in dataset.development.iter().flat_map(|source| source.labelled_versions()) {
-            if recipe.data.learn_from.includes(language) {
+            if recipe.data.learn_from.includes(language) && !text::words(&sentence.text).is_empty() {
                 by_side[language.min(1)].push(self.reader.frozen.pieces(&sentence.text)?);
                 all.push(sentence);
             }

@@ -7,6 +7,7 @@ use polyaspect_model::{
     model::aspect_wording,
     packed::{Packed, Packing, means, rows},
     rtcld::{Lesson, Objective, Queries, Target},
+    text,
 };
 
 use super::{Student, Trainee, sample::Sample, stage::Step};
@@ -140,8 +141,9 @@ impl Student<'_> {
     pub(super) fn score_polarity(&self, trainee: &Trainee, sentences: &[Labelled]) -> Result<Metrics> {
         let (frozen, categories) = (&self.reader.frozen, &self.run.dataset.categories);
         let (mut texts, mut names, mut gold) = (vec![], vec![], vec![]);
+        let with_words = sentences.iter().filter(|sentence| !text::words(&sentence.text).is_empty());
         for (sentence, opinion) in
-            sentences.iter().flat_map(|own| own.opinions.iter().map(move |opinion| (own, opinion)))
+            with_words.flat_map(|own| own.opinions.iter().map(move |opinion| (own, opinion)))
         {
             texts.push(frozen.pieces(&sentence.text)?);
             gold.push(opinion.polarity);

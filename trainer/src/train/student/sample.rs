@@ -11,7 +11,7 @@ use polyaspect_model::{
     text,
 };
 
-use crate::train::dataset::{Source, Subject};
+use crate::train::source::{Source, Subject};
 
 /// A term of a [`Sample`].
 #[derive(Clone, Debug)]
