@@ -9,7 +9,10 @@ use burn::{
     tensor::{Device, Tensor},
 };
 
-use crate::packed::{cross_entropy, values};
+use crate::{
+    ops::{Layer, Tanh},
+    packed::{cross_entropy, values},
+};
 
 /// The identity, with a gradient of `-strength` times the incoming one. Whatever learns to lower a
 /// loss after it teaches the layers before it to raise that loss.
@@ -48,7 +51,7 @@ impl Discriminator {
         let (mut losses, mut accuracy) = (Vec::new(), 0.0);
         for (side, features) in sides.into_iter().enumerate() {
             let [count, _] = features.dims();
-            let logits = self.side.forward(self.hidden.forward(reverse_gradient(features, strength)).tanh());
+            let logits = self.side.apply(self.hidden.activated(Tanh, reverse_gradient(features, strength)));
             let by_vector = cross_entropy(logits, vec![side; count]);
             let correct = values(by_vector.clone()).into_iter().filter(|&loss| loss < 2f32.ln()).count();
             accuracy += 50.0 * correct as f64 / count as f64;

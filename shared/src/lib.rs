@@ -25,17 +25,15 @@ mod analyze;
 #[cfg(feature = "network")]
 pub mod bundle;
 #[cfg(feature = "network")]
-mod dropout;
-#[cfg(feature = "network")]
 pub mod encoder;
 #[cfg(feature = "network")]
 mod error;
 #[cfg(feature = "network")]
-mod gelu;
-#[cfg(feature = "network")]
 pub mod metrics;
 #[cfg(feature = "network")]
 pub mod model;
+#[cfg(feature = "network")]
+pub mod ops;
 #[cfg(feature = "network")]
 pub mod packed;
 #[cfg(feature = "network")]

@@ -1,7 +1,7 @@
 //! Sequences of unequal length, laid end to end in one matrix.
 //!
-//! Nearly every layer works row by row, so it needs no padding. Attention, for one, pads its
-//! input for the moment that it needs it.
+//! Nearly every layer works row by row, so it needs no padding. The others pad their input for
+//! the moment that they need it.
 
 use std::ops::Range;
 
@@ -43,7 +43,7 @@ impl Packing {
         start + part.start..start + part.end
     }
 
-    fn longest(&self) -> usize {
+    pub(crate) fn longest(&self) -> usize {
         self.ranges.iter().map(Range::len).max().unwrap_or(0)
     }
 
@@ -109,11 +109,6 @@ impl Packed {
             self.vectors.clone(),
             sequences.into_iter().map(|sequence| self.packing.range(sequence)),
         )
-    }
-
-    /// Runs a forward recurrent layer along each sequence. Padding comes last, so it changes nothing.
-    pub fn recur(&self, layer: impl FnOnce(Tensor<3>) -> Tensor<3>) -> Packed {
-        self.map(|vectors| self.packing.pack(layer(self.packing.pad(vectors))))
     }
 
     /// `[sequences, width]`: the mean of each sequence.

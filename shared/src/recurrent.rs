@@ -1,11 +1,17 @@
-//! A GRU over sequences that may share their beginnings, with no padding.
+//! A GRU and an LSTM over sequences that may share their beginnings, with no padding.
 //!
 //! The sequences form a forest of *links*. All links that have the same number before them take one
-//! step of the GRU together.
+//! step together.
 
-use burn::{nn::Gru, tensor::Tensor};
+use burn::{
+    nn::{GateController, Gru, Lstm},
+    tensor::Tensor,
+};
 
-use crate::packed::{Packed, rows, split};
+use crate::{
+    ops::{Layer, Sigmoid, Tanh, activate},
+    packed::{Packed, rows, split},
+};
 
 /// One step of a sequence.
 #[derive(Clone, Copy, Debug)]
@@ -38,31 +44,76 @@ impl Levels {
         Self { members, rows }
     }
 
-    /// For each level, the rows of `inputs` that its items read.
-    pub fn deal(&self, inputs: Tensor<2>, input_of: impl Fn(usize) -> usize) -> Vec<Tensor<2>> {
-        let in_order = rows(inputs, self.members.iter().flatten().map(|&item| input_of(item)));
+    /// The rows of `inputs` that the items read, level after level.
+    pub fn in_order(&self, inputs: Tensor<2>, input_of: impl Fn(usize) -> usize) -> Tensor<2> {
+        rows(inputs, self.members.iter().flatten().map(|&item| input_of(item)))
+    }
+
+    /// Cuts such rows into their levels.
+    pub fn deal(&self, in_order: Tensor<2>) -> Vec<Tensor<2>> {
         split(in_order, &self.members.iter().map(Vec::len).collect::<Vec<_>>())
     }
 }
 
 /// `[links, width]`: the GRU's state after each link.
 pub(crate) fn follow(gru: &Gru, inputs: Tensor<2>, links: &[Link]) -> Tensor<2> {
+    let gates = [&gru.update_gate, &gru.reset_gate, &gru.new_gate];
+    unroll(gates, gru.d_hidden, inputs, links, |[update, reset, new], [state]| {
+        let [update, reset] = [update, reset].map(|gate| activate(Sigmoid, gate.of_input + gate.of_state));
+        let candidate = activate(Tanh, reset * new.of_state + new.of_input);
+        [(state - candidate.clone()) * update + candidate]
+    })
+}
+
+/// `[links, width]`: the LSTM's hidden state after each link.
+pub(crate) fn follow_lstm(lstm: &Lstm, inputs: Tensor<2>, links: &[Link]) -> Tensor<2> {
+    let forget_gate = lstm.forget_gate.as_ref().expect("the gates are not coupled");
+    let gates = [&lstm.input_gate, forget_gate, &lstm.output_gate, &lstm.cell_gate];
+    unroll(gates, lstm.d_hidden, inputs, links, |gates, [_, cell]| {
+        let [input, forget, output, new] = gates.map(|gate| gate.of_input + gate.of_state);
+        let cell = activate(Sigmoid, forget) * cell + activate(Sigmoid, input) * activate(Tanh, new);
+        [activate(Sigmoid, output) * activate(Tanh, cell.clone()), cell]
+    })
+}
+
+/// What a gate's two layers make of a step's input and of the state before it.
+struct Gate {
+    of_input: Tensor<2>,
+    of_state: Tensor<2>,
+}
+
+/// Takes a step for each level. The gates read the first part of the state, which is the output too.
+fn unroll<const GATES: usize, const PARTS: usize>(
+    gates: [&GateController; GATES],
+    width: usize,
+    inputs: Tensor<2>,
+    links: &[Link],
+    step: impl Fn([Gate; GATES], [Tensor<2>; PARTS]) -> [Tensor<2>; PARTS],
+) -> Tensor<2> {
     let mut depths = Vec::with_capacity(links.len());
     for link in links {
         depths.push(link.previous.map_or(0, |previous| depths[previous] + 1));
     }
     let levels = Levels::new(&depths);
-    let (mut states, mut first_row): (Vec<Tensor<2>>, _) = (Vec::new(), 0);
-    for (members, inputs) in levels.members.iter().zip(levels.deal(inputs, |link| links[link].input)) {
-        let before = states.last().map(|last| {
-            let previous = members.iter().filter_map(|&link| links[link].previous);
-            let before = rows(last.clone(), previous.map(|link| levels.rows[link] - first_row));
-            first_row += last.dims()[0];
-            before
-        });
-        states.push(gru.forward(inputs.unsqueeze_dim(1), before).squeeze_dim(1));
+    // No input waits for a state, so they all go through their layers at once.
+    let inputs = levels.in_order(inputs, |link| links[link].input);
+    let mut of_inputs = gates.map(|gate| levels.deal(gate.input_transform.apply(inputs.clone())).into_iter());
+
+    let mut state = [(); PARTS].map(|()| Tensor::zeros([1, width], &inputs.device()));
+    let (mut outputs, mut last_level) = (Vec::new(), 0..0);
+    for members in &levels.members {
+        let row_before =
+            |&link: &usize| links[link].previous.map_or(0, |own| levels.rows[own] - last_level.start);
+        let before = state.map(|part| rows(part, members.iter().map(row_before)));
+        let gate = |at: usize| Gate {
+            of_input: of_inputs[at].next().expect("each level has its inputs"),
+            of_state: gates[at].hidden_transform.apply(before[0].clone()),
+        };
+        state = step(std::array::from_fn(gate), before);
+        outputs.push(state[0].clone());
+        last_level = last_level.end..last_level.end + members.len();
     }
-    rows(Tensor::cat(states, 0), levels.rows)
+    rows(Tensor::cat(outputs, 0), levels.rows)
 }
 
 /// The links of separate sequences, each given as the rows of its inputs.
@@ -92,7 +143,7 @@ pub(crate) fn both_ways(forwards: &Gru, backwards: &Gru, sequences: &Packed) -> 
 #[cfg(test)]
 mod tests {
     use burn::{
-        nn::GruConfig,
+        nn::{GruConfig, LstmConfig},
         tensor::{Device, Distribution},
     };
 
@@ -102,16 +153,22 @@ mod tests {
     #[test]
     fn each_link_has_the_state_of_its_own_sequence_read_alone() {
         let device = Device::flex();
-        let gru = GruConfig::new(3, 2, true).init(&device);
+        let (gru, lstm) =
+            (GruConfig::new(3, 2, true).init(&device), LstmConfig::new(3, 2, true).init(&device));
         let inputs = Tensor::<2>::random([4, 3], Distribution::Normal(0.0, 1.0), &device);
         let links = [(2, None), (0, Some(0)), (1, None), (3, Some(0)), (1, Some(3))];
-        let states = follow(&gru, inputs.clone(), &links.map(|(input, previous)| Link { input, previous }));
+        let links = links.map(|(input, previous)| Link { input, previous });
 
-        let sequences: [&[usize]; 5] = [&[2], &[2, 0], &[1], &[2, 3], &[2, 3, 1]];
-        let alone = sequences.map(|sequence| {
-            let all = values(gru.forward(rows(inputs.clone(), sequence.to_vec()).unsqueeze_dim(0), None));
-            all[all.len() - 2..].to_vec()
-        });
-        assert_close(&values(states), &alone.concat());
+        let by_burn = |layer: &dyn Fn(Tensor<3>) -> Tensor<3>| {
+            let sequences: [&[usize]; 5] = [&[2], &[2, 0], &[1], &[2, 3], &[2, 3, 1]];
+            let alone = sequences.map(|sequence| {
+                let all = values(layer(rows(inputs.clone(), sequence.to_vec()).unsqueeze_dim(0)));
+                all[all.len() - 2..].to_vec()
+            });
+            alone.concat()
+        };
+        assert_close(&values(follow(&gru, inputs.clone(), &links)), &by_burn(&|own| gru.forward(own, None)));
+        let states = follow_lstm(&lstm, inputs.clone(), &links);
+        assert_close(&values(states), &by_burn(&|own| lstm.forward(own, None).0));
     }
 }

@@ -2,17 +2,16 @@
 
 use burn::{
     module::Module,
-    nn::{LayerNorm, LayerNormConfig, Linear, LinearConfig},
-    tensor::{Device, Tensor, activation::softmax},
+    nn::{Linear, LinearConfig},
+    tensor::{Device, Tensor},
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Result,
-    dropout::Dropout,
     error::require,
-    gelu::gelu,
-    packed::{Packed, Packing},
+    ops::{Dropout, Gelu, Layer, Norm, Sequences},
+    packed::Packed,
 };
 
 /// The shape of a stack of blocks.
@@ -44,8 +43,8 @@ impl TransformerConfig {
         require((0.0..1.0).contains(&self.dropout), "dropout is at least 0 and below 1")
     }
 
-    pub(crate) fn norm(&self, device: &Device) -> LayerNorm {
-        LayerNormConfig::new(self.width).with_epsilon(self.norm_epsilon).init(device)
+    pub(crate) fn norm(&self, device: &Device) -> Norm {
+        Norm::new(self.width, self.norm_epsilon, device)
     }
 
     pub(crate) fn init(&self, device: &Device) -> Vec<Block> {
@@ -75,10 +74,10 @@ pub struct Block {
     key: Linear,
     value: Linear,
     attention_output: Linear,
-    attention_norm: LayerNorm,
+    attention_norm: Norm,
     intermediate: Linear,
     output: Linear,
-    output_norm: LayerNorm,
+    output_norm: Norm,
     dropout: Dropout,
     heads: usize,
 }
@@ -86,34 +85,17 @@ pub struct Block {
 impl Block {
     /// Runs a stack of blocks. A token attends to its own sequence only.
     pub(crate) fn run_stack(blocks: &[Block], tokens: &Packed) -> Packed {
-        tokens.map(|vectors| {
-            blocks.iter().fold(vectors, |vectors, block| block.forward(vectors, &tokens.packing))
-        })
+        let sequences = Sequences::new(&tokens.packing, &tokens.vectors.device());
+        let run = |vectors| blocks.iter().fold(vectors, |vectors, block| block.forward(vectors, &sequences));
+        tokens.map(|vectors| sequences.around(vectors, run))
     }
 
     /// `[tokens, width]` to `[tokens, width]`
-    fn forward(&self, tokens: Tensor<2>, packing: &Packing) -> Tensor<2> {
-        let attended = self.attention_output.forward(self.attend(tokens.clone(), packing));
-        let tokens = self.attention_norm.forward(tokens + self.dropout.forward(attended));
-        let fed = self.output.forward(gelu(self.intermediate.forward(tokens.clone())));
-        self.output_norm.forward(tokens + self.dropout.forward(fed))
-    }
-
-    fn attend(&self, tokens: Tensor<2>, packing: &Packing) -> Tensor<2> {
-        let bias = packing.padding_bias(&tokens.device());
-        let ([sequences, longest], [_, width]) = (bias.dims(), tokens.dims());
-        let head_width = width / self.heads;
-        // [tokens, width] -> [sequences, heads, longest, head_width]
-        let split = |projected| {
-            packing.pad(projected).reshape([sequences, longest, self.heads, head_width]).swap_dims(1, 2)
-        };
-        let query = split(self.query.forward(tokens.clone()) / (head_width as f32).sqrt());
-        let key = split(self.key.forward(tokens.clone()));
-        let value = split(self.value.forward(tokens));
-
-        // [sequences, heads, longest, longest]
-        let scores = query.matmul(key.swap_dims(2, 3)) + bias.reshape([sequences, 1, 1, longest]);
-        let mixed = self.dropout.forward(softmax(scores, 3)).matmul(value);
-        packing.pack(mixed.swap_dims(1, 2).reshape([sequences, longest, width]))
+    fn forward(&self, tokens: Tensor<2>, sequences: &Sequences) -> Tensor<2> {
+        let projections = [&self.query, &self.key, &self.value].map(|layer| layer.apply(tokens.clone()));
+        let attended = self.attention_output.apply(sequences.attend(projections, self.heads, &self.dropout));
+        let tokens = self.attention_norm.forward(self.dropout.forward(attended) + tokens);
+        let fed = self.output.apply(self.intermediate.activated(Gelu, tokens.clone()));
+        self.output_norm.forward(self.dropout.forward(fed) + tokens)
     }
 }

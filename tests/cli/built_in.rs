@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::*;
+use crate::{methods::assert_trace_has_syntax, support::*};
 
 fn analyze(text: &str, aspects: &[&str]) -> Value {
     let mut command = polyaspect(&["analyze", "--text", text]);
@@ -39,6 +39,18 @@ fn each_aspect_of_a_mixed_sentence_gets_evidence_from_its_own_clause() {
 }
 
 #[test]
+fn it_parses_the_sentence_of_the_paper_and_traces_its_partial_trees() {
+    let output =
+        polyaspect(&["analyze", "--trace", "--text", "We love the pink pony and atmosphere."]).succeeds();
+    let answer = &json_lines(&output)[0];
+    assert_trace_has_syntax(answer);
+    let words = &answer["sentences"][0]["words"];
+    assert_eq!(json!(each(words, "head")), json!([1, null, 4, 4, 1, 6, 4, 1]));
+    assert_eq!(each(words, "relation"), ["nsubj", "root", "det", "amod", "obj", "cc", "conj", "punct"]);
+    assert_eq!(each(&answer["terms"], "text"), ["pink pony", "atmosphere"]);
+}
+
+#[test]
 fn named_aspects_come_back_once_each_in_order() {
     let text = "El camarero fue muy amable. Volvimos en autobús. La sopa estaba fría y sosa.";
     let aspects = &analyze(text, &["soup", "service#general", "DRINKS#PRICES", "soup"])["aspects"];
@@ -65,6 +77,41 @@ fn an_opinion_at_the_end_of_a_long_text_without_punctuation_is_found() {
     let answer = analyze(&text, &[]);
     let last = answer["terms"].as_array().unwrap().last().unwrap();
     assert_eq!((&last["text"], &last["polarity"]), (&json!("paella"), &json!("positive")));
+}
+
+#[test]
+fn no_bit_of_an_answer_depends_on_its_batch_or_the_threads() {
+    let tsv = std::fs::read_to_string(in_repository("recipes/quick/es.tsv")).unwrap();
+    let sentence = |lines: &str| {
+        Vec::from_iter(lines.lines().filter_map(|line| line.split_whitespace().next())).join(" ")
+    };
+    let texts = Vec::from_iter(tsv.trim().split("\n\n").map(sentence));
+    let run = |texts: &[String], threads| {
+        let mut command = polyaspect(&["analyze", "-", "--trace", "--threads", threads]);
+        json_lines(&stdout(command.with_input(texts.join("\n").as_bytes())))
+    };
+    let together = run(&texts, "2");
+    assert!(together.len() > 50 && together == run(&texts, "1"));
+    for at in [0, 17, 42] {
+        assert_eq!(run(&texts[at..=at], "1")[0]["sentences"], together[at]["sentences"]);
+    }
+}
+
+#[test]
+fn int8_scores_as_f32_does() {
+    let scores = |options: &[&str]| {
+        json_lines(&polyaspect(&["evaluate", "recipes/quick/en.xml", "--json"]).args(options).succeeds())
+            .remove(0)
+    };
+    let (fast, exact) = (scores(&[]), scores(&["--f32"]));
+    assert_ne!(fast["polarity"]["loss"], exact["polarity"]["loss"]);
+    // One mistake more in so small a corpus is a point.
+    for (part, figure, margin) in
+        [("terms", "f1", 2.0), ("categories", "f1", 2.0), ("polarity", "loss", 0.02)]
+    {
+        let [fast, exact] = [&fast, &exact].map(|scores| scores[part][figure].as_f64().unwrap());
+        assert!((fast - exact).abs() < margin, "{part}: {fast} and {exact}");
+    }
 }
 
 #[test]

@@ -2,28 +2,33 @@ use std::fs;
 
 use polyaspect::{Backend, load_model};
 
-use crate::support::*;
+use crate::{support::*, tiny::syntax_and_unlabelled_text};
 
 #[test]
-fn a_model_of_format_1_gives_the_answer_that_it_always_gave() {
-    let expected =
-        &json_lines(&fs::read_to_string(in_repository("tests/fixtures/format-1/answer.jsonl")).unwrap())[0];
-    let answer =
-        polyaspect(&["analyze", "--model", TINY_MODEL, "--text", expected["text"].as_str().unwrap()])
-            .succeeds();
-    assert_close(&json_lines(&answer)[0], expected);
+fn a_model_of_each_format_gives_the_answer_that_it_always_gave() {
+    for (format, options) in [("format-1", &[][..]), ("format-2", &["--trace"])] {
+        let file = |name| format!("tests/fixtures/{format}/{name}");
+        let expected = &json_lines(&fs::read_to_string(in_repository(&file("answer.jsonl"))).unwrap())[0];
+        let mut command = polyaspect(&["analyze", "--model", &file("model.safetensors")]);
+        let answer = command.args(["--text", expected["text"].as_str().unwrap()]).args(options).succeeds();
+        assert_close(&json_lines(&answer)[0], expected);
+    }
 }
 
 #[test]
-fn a_checkpoint_of_format_1_resumes() {
-    let scratch = Scratch::new();
-    let out = scratch.copy("tests/fixtures/format-1", "run");
-    fs::remove_file(scratch.path("run/model.safetensors")).unwrap();
-    let output =
-        polyaspect(&["train", "tests/fixtures/tiny.toml", "--out", &out, "--resume"]).with_input(b"");
-    let progress = String::from_utf8(output.stderr.clone()).unwrap();
-    assert!(progress.contains("student 120/120") && !progress.contains("student 10/120"), "{progress}");
-    assert!(load_model(Some(stdout(output).trim().as_ref()), Backend::Cpu).is_ok());
+fn the_checkpoints_of_each_release_resume() {
+    for (folder, recipe) in [("format-1", "tiny.toml"), ("format-2", "tiny-full.toml")] {
+        let scratch = Scratch::new();
+        let out = scratch.copy(&format!("tests/fixtures/{folder}"), "run");
+        fs::remove_file(scratch.path("run/model.safetensors")).unwrap();
+        syntax_and_unlabelled_text(&scratch);
+        let mut command =
+            polyaspect(&["train", &format!("tests/fixtures/{recipe}"), "--out", &out, "--resume"]);
+        let output = command.args(["--data-dir", &scratch.path("")]).with_input(b"");
+        let progress = String::from_utf8(output.stderr.clone()).unwrap();
+        assert!(progress.contains("student 120/120") && !progress.contains(" 10/"), "{progress}");
+        assert!(load_model(Some(stdout(output).trim().as_ref()), Backend::Cpu).is_ok());
+    }
 }
 
 #[test]

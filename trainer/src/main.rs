@@ -83,6 +83,9 @@ struct ModelOptions {
     /// Where the encoder runs
     #[arg(long, value_enum, default_value_t)]
     backend: Backend,
+    /// Multiplies in f32 on the CPU too, in place of int8: slower, and with less rounding
+    #[arg(long)]
+    f32: bool,
 }
 
 fn run(cli: Cli) -> Result<()> {
@@ -92,7 +95,10 @@ fn run(cli: Cli) -> Result<()> {
             .build_global()
             .map_err(|error| Error::Usage(format!("--threads: {error}")))?;
     }
-    let load = |options: ModelOptions| load_model(options.model.as_deref(), options.backend);
+    let load = |options: ModelOptions| {
+        load_model(options.model.as_deref(), options.backend)
+            .map(|model| if options.f32 { model.into_f32() } else { model })
+    };
     let result = match cli.command {
         Command::Analyze { options, model } => return analyze_reviews(&load(model)?, &options),
         Command::Evaluate { options, model } => {

@@ -7,6 +7,7 @@ mod reading;
 use std::collections::BTreeMap;
 
 use burn::tensor::{Device, Tensor};
+use rayon::prelude::*;
 
 use self::reading::{Sentence, Wanted};
 use crate::{
@@ -14,6 +15,7 @@ use crate::{
     analysis::Analysis,
     encoder::{Pieces, batches_by_length, word_states},
     model::{Network, aspect_wording},
+    ops::is_cpu,
     packed::Packed,
     parser::Tree,
     text,
@@ -31,29 +33,37 @@ pub struct Request<'a> {
 }
 
 impl Model {
-    /// Analyses each text. The future waits only where the encoder is on a GPU.
+    /// Analyses each text, on the threads of the current rayon pool. The future waits only where the encoder is on a GPU.
     pub async fn analyze(&self, requests: &[Request<'_>]) -> Result<Vec<Analysis>> {
         let (aspect_vectors, wanted) = self.resolve_aspects(requests).await?;
-        let mut sentences = Vec::new();
-        let mut sentence_counts = Vec::new();
-        for (request, wanted) in requests.iter().zip(&wanted) {
-            let own = text::sentences(request.text);
-            sentence_counts.push(own.len());
-            for words in own {
-                sentences.push(Sentence { pieces: self.vocabulary.pieces(&words)?, words, wanted });
+        let split = |(request, wanted): (&Request, _)| {
+            let sentence =
+                |words: Vec<_>| Ok(Sentence { pieces: self.vocabulary.pieces(&words)?, words, wanted });
+            text::sentences(request.text).into_par_iter().map(sentence).collect()
+        };
+        let by_request: Vec<Vec<_>> = requests.par_iter().zip(&wanted).map(split).collect::<Result<_>>()?;
+        let sentences: Vec<_> = by_request.iter().flatten().collect();
+
+        let read = async |batch: &Vec<usize>| -> Result<Vec<_>> {
+            let members: Vec<_> = batch.iter().map(|&at| sentences[at]).collect();
+            let (states, trees) =
+                self.encode(&members.iter().map(|sentence| &sentence.pieces).collect::<Vec<_>>()).await?;
+            Ok(self.read(&members, &states, &trees, &aspect_vectors))
+        };
+        let batches = batches_by_length(sentences.iter().map(|sentence| &sentence.pieces));
+        let mut readings = Vec::new();
+        if is_cpu(&self.network.encoder.device()) {
+            let each_on_its_own = batches.par_iter().with_max_len(1);
+            readings = each_on_its_own.map(|batch| pollster::block_on(read(batch))).collect::<Result<_>>()?;
+        } else {
+            for batch in &batches {
+                readings.push(read(batch).await?);
             }
         }
 
-        let mut readings = BTreeMap::new();
-        for batch in batches_by_length(sentences.iter().map(|sentence| &sentence.pieces)) {
-            let members: Vec<_> = batch.iter().map(|&at| &sentences[at]).collect();
-            let (states, trees) =
-                self.encode(&members.iter().map(|sentence| &sentence.pieces).collect::<Vec<_>>()).await?;
-            readings.extend(batch.into_iter().zip(self.read(&members, &states, &trees, &aspect_vectors)));
-        }
-
-        let mut readings = readings.into_values();
-        let answers = requests.iter().zip(&wanted).zip(sentence_counts);
+        let in_order: BTreeMap<_, _> = batches.iter().flatten().zip(readings.into_iter().flatten()).collect();
+        let mut readings = in_order.into_values();
+        let answers = requests.iter().zip(&wanted).zip(by_request.iter().map(Vec::len));
         Ok(answers
             .map(|((request, wanted), count)| {
                 answer::assemble(request, wanted, readings.by_ref().take(count).collect())

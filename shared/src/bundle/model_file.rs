@@ -36,7 +36,8 @@ impl Model {
         archive.into_bytes(MODEL_FORMAT)
     }
 
-    /// Opens a model file. The encoder will run on `device`, and the heads on the CPU.
+    /// Opens a model file. The encoder will run on `device`, and the heads on the CPU. Whatever runs
+    /// on the CPU multiplies in int8.
     pub fn from_bytes(bytes: &[u8], device: &Device) -> Result<Self> {
         let mut archive = Archive::from_bytes(bytes, MODEL_FORMAT)?;
         let config: ModelConfig = archive.take_json("config")?;
@@ -62,5 +63,10 @@ impl Model {
             network,
             category_vectors: matrix(vectors.into_floats(), width, &cpu),
         })
+    }
+
+    /// The same model with every product in f32, as in training: slower, and with less rounding.
+    pub fn into_f32(self) -> Self {
+        Self { network: self.network.materialize(), ..self }
     }
 }

@@ -6,12 +6,12 @@
 use std::collections::BTreeMap;
 
 use burn::{
-    module::{Module, ModuleMapper, Param},
-    tensor::{Tensor, TensorData},
+    module::{Module, ModuleMapper, Param, Reparameterizer},
+    tensor::{Device, Tensor, TensorData},
 };
 
-use super::Array;
-use crate::{Error, Result, packed::values};
+use super::{Array, array::Values};
+use crate::{Error, Result, ops::Int8Weights, packed::values};
 
 /// A function of a parameter of any rank, and of its dotted name.
 pub trait ParamFunction {
@@ -72,52 +72,69 @@ pub fn weights_of<M: Module>(module: &M, which: Weights) -> BTreeMap<String, Arr
         }
     }
     let mut weights = Collect(BTreeMap::new(), which);
-    map_params(module.clone(), &mut weights);
+    map_params(module.clone().materialize(), &mut weights);
     weights.0
 }
 
-/// Replaces weights of a module with the arrays that `source` has for their names.
+/// Replaces weights of a module with the arrays that `source` has for their names. On the CPU a
+/// linear layer's int8 matrix stays int8.
 pub fn load_weights<M: Module>(
     module: M,
     which: Weights,
     source: impl FnMut(&str) -> Result<Array>,
 ) -> Result<M> {
-    struct Load<S> {
-        which: Weights,
-        source: S,
-        outcome: Result<()>,
-    }
-    impl<S: FnMut(&str) -> Result<Array>> Load<S> {
-        fn fetch(&mut self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
-            let array = (self.source)(name)?;
-            let is_transposed = is_linear_matrix(name, shape.len());
-            let expected = if is_transposed { vec![shape[1], shape[0]] } else { shape.to_vec() };
-            if array.shape() != expected {
-                return Err(Error::WrongShape { name: name.into(), found: array.shape, expected });
-            }
-            Ok(if is_transposed { array.transposed() } else { array }.into_floats())
+    let mut outcome = Ok(());
+    let module = module.apply_reparameterization(Load { which, source, outcome: &mut outcome });
+    outcome.map(|()| module)
+}
+
+struct Load<'a, S> {
+    which: Weights,
+    source: S,
+    outcome: &'a mut Result<()>,
+}
+
+impl<S: FnMut(&str) -> Result<Array>> Load<'_, S> {
+    fn fetch<const D: usize>(
+        &mut self,
+        name: &str,
+        shape: [usize; D],
+        device: &Device,
+    ) -> Result<(Tensor<D>, Option<Int8Weights>)> {
+        let (array, is_transposed) = ((self.source)(name)?, is_linear_matrix(name, D));
+        let expected = if is_transposed { vec![shape[1], shape[0]] } else { shape.to_vec() };
+        if array.shape() != expected {
+            return Err(Error::WrongShape { name: name.into(), found: array.shape, expected });
         }
+        if let Values::Int8 { steps, scales } = &array.values
+            && is_transposed
+            && let Some(int8) = Int8Weights::new(steps, scales, device)
+        {
+            // It has the shape, and takes no memory.
+            return Ok((Tensor::<D>::zeros([1; D], device).expand(shape), Some(int8)));
+        }
+        let floats = if is_transposed { array.transposed() } else { array }.into_floats();
+        Ok((Tensor::from_data(TensorData::new(floats, shape), device), None))
     }
-    impl<S: FnMut(&str) -> Result<Array>> ParamFunction for Load<S> {
-        fn call<const D: usize>(&mut self, name: &str, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
-            if self.outcome.is_err() || !self.which.include(&param) {
-                return param;
-            }
-            let shape = param.lazy_shape();
-            match self.fetch(name, &shape.dims::<D>()) {
-                Ok(floats) => {
-                    let (id, tensor) =
-                        (param.id, Tensor::from_data(TensorData::new(floats, shape), &param.lazy_device()));
-                    param.transform_for_load(tensor, id)
+}
+
+impl<S: FnMut(&str) -> Result<Array>> Reparameterizer for Load<'_, S> {
+    type Reparam = Int8Weights;
+
+    fn reparameterize<const D: usize>(
+        &mut self,
+        name: &str,
+        param: Param<Tensor<D>>,
+    ) -> (Param<Tensor<D>>, Option<Int8Weights>) {
+        if self.outcome.is_ok() && self.which.include(&param) {
+            match self.fetch(name, param.lazy_shape().dims(), &param.lazy_device()) {
+                Ok((tensor, int8)) => {
+                    let id = param.id;
+                    return (param.transform_for_load(tensor, id), int8);
                 }
-                Err(error) => {
-                    self.outcome = Err(error);
-                    param
-                }
+                Err(error) => *self.outcome = Err(error),
             }
         }
+        (param, None)
     }
-    let mut load = Load { which, source, outcome: Ok(()) };
-    let module = map_params(module, &mut load);
-    load.outcome.map(|()| module)
 }

@@ -13,7 +13,6 @@ use std::collections::BTreeMap;
 
 use burn::{
     module::{Initializer, Module, Param},
-    nn::LayerNorm,
     tensor::{Device, Tensor},
 };
 use serde::{Deserialize, Serialize};
@@ -21,13 +20,14 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Result,
     error::require,
+    ops::Norm,
     packed::{Packed, Packing, means, rows},
     transformer::{Block, TransformerConfig},
 };
 
 /// A batch holds about this many pieces: enough to keep the matrix products efficient, and few
 /// enough to stay in the processor's cache.
-const BATCH_PIECES: usize = 768;
+const BATCH_PIECES: usize = 384;
 
 /// The shape of an encoder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,7 +63,7 @@ impl EncoderConfig {
 pub struct Encoder {
     positions: Param<Tensor<2>>,
     segments: Param<Tensor<2>>,
-    norm: LayerNorm,
+    norm: Norm,
     layers: Vec<Block>,
 }
 

@@ -3,16 +3,15 @@
 use burn::{
     module::{Initializer, Module, Param},
     nn::{Gru, GruConfig, Linear, LinearConfig},
-    tensor::{Device, Tensor, activation::log_softmax},
+    tensor::{Device, Tensor},
 };
 use serde::{Deserialize, Serialize};
 
 use super::{Arc, Relation, Tree, eisner::best_heads};
 use crate::{
     Result,
-    dropout::Dropout,
     error::require,
-    gelu::gelu,
+    ops::{Dropout, Gelu, Layer, matmul},
     packed::{Packed, arg_max, cross_entropy, rows, values},
     recurrent::both_ways,
 };
@@ -81,7 +80,8 @@ impl Parser {
     /// The tree of each sentence.
     pub fn parse(&self, word_states: &Packed) -> Vec<Tree> {
         let (for_arcs, for_relations) = self.roles(word_states);
-        let scores = log_softmax(self.arc_logits(&for_arcs), 1);
+        // Every tree takes one head for each word, so a softmax would change no choice.
+        let scores = self.arc_logits(&for_arcs);
         let ([_, longest], scores) = (scores.dims(), values(scores));
         let heads: Vec<_> = (word_states.packing.ranges().iter())
             .map(|words| {
@@ -116,11 +116,11 @@ impl Parser {
 
     /// The roles for scoring arcs, and those for scoring relations.
     fn roles(&self, word_states: &Packed) -> (Roles, Roles) {
-        let words = word_states.map(|states| self.dropout.forward(gelu(self.word.forward(states))));
+        let words = word_states.map(|states| self.dropout.forward(self.word.activated(Gelu, states)));
         let context = self.dropout.forward(both_ways(&self.forwards, &self.backwards, &words).vectors);
         let features = Tensor::cat(vec![words.vectors.clone(), context], 1);
         let [dependent, head] = [&self.as_dependent, &self.as_head]
-            .map(|layer| words.map(|_| self.dropout.forward(gelu(layer.forward(features.clone())))));
+            .map(|layer| words.map(|_| self.dropout.forward(layer.activated(Gelu, features.clone()))));
         let [_, width] = words.vectors.dims();
         let columns = |start, count| Roles {
             dependent: dependent.map(|vectors| vectors.narrow(1, start, count)),
@@ -133,12 +133,12 @@ impl Parser {
     fn arc_logits(&self, Roles { dependent, head }: &Roles) -> Tensor<2> {
         let (packing, device) = (&dependent.packing, dependent.vectors.device());
         // The layer's bias makes this biaffine: it adds a score for the head alone.
-        let queries = packing.pad(self.arc.forward(dependent.vectors.clone()));
+        let queries = packing.pad(self.arc.apply(dependent.vectors.clone()));
         // [sentences, longest, longest]
-        let products = queries.matmul(packing.pad(head.vectors.clone()).swap_dims(1, 2));
+        let products = matmul(queries, packing.pad(head.vectors.clone()).swap_dims(1, 2));
         let [_, longest, _] = products.dims();
         let own_column = Tensor::<2>::eye(longest, &device).unsqueeze_dim::<3>(0);
-        let as_root = packing.pad(self.root.forward(dependent.vectors.clone())) * own_column;
+        let as_root = packing.pad(self.root.apply(dependent.vectors.clone())) * own_column;
 
         let offsets = (0..longest.pow(2)).map(|at| (FAR + at % longest).saturating_sub(at / longest));
         let by_distance = rows(self.distance.val().unsqueeze_dim(1), offsets.map(|at| at.min(2 * FAR)));
@@ -155,8 +155,8 @@ impl Parser {
         let (dependent, head) =
             (roles.dependent.vectors.clone(), rows(roles.head.vectors.clone(), head_rows));
         // [words, width, 1] x [words, 1, width]
-        let products = dependent.clone().unsqueeze_dim::<3>(2).matmul(head.clone().unsqueeze_dim(1));
-        self.relation_product.forward(products.flatten::<2>(1, 2))
-            + self.relation_sum.forward(Tensor::cat(vec![dependent, head], 1))
+        let products = matmul(dependent.clone().unsqueeze_dim::<3>(2), head.clone().unsqueeze_dim(1));
+        self.relation_product.apply(products.flatten::<2>(1, 2))
+            + self.relation_sum.apply(Tensor::cat(vec![dependent, head], 1))
     }
 }

@@ -5,14 +5,14 @@
 
 use burn::{
     module::Module,
-    nn::{LayerNorm, Linear, LinearConfig},
+    nn::{Linear, LinearConfig},
     tensor::{Device, Tensor},
 };
 
 use super::{Mask, Queries};
 use crate::{
     analysis::Polarity,
-    dropout::Dropout,
+    ops::{Dropout, Layer, Norm},
     packed::{Packed, rows},
     transformer::{Block, TransformerConfig},
 };
@@ -23,7 +23,7 @@ pub struct Classifier {
     dropout: Dropout,
     aspect: Linear,
     word: Linear,
-    norm: LayerNorm,
+    norm: Norm,
     blocks: Vec<Block>,
     polarity: Linear,
 }
@@ -45,8 +45,8 @@ impl Classifier {
     /// A dropped word is left out of the sequence, so it has no effect on the blocks.
     pub fn logits(&self, word_states: &Packed, queries: &Queries, masks: &[Mask]) -> Tensor<2> {
         let query_count = queries.sentences.len();
-        let aspects = self.aspect.forward(self.dropout.forward(queries.aspects.clone()));
-        let words = self.word.forward(self.dropout.forward(word_states.vectors.clone()));
+        let aspects = self.aspect.apply(self.dropout.forward(queries.aspects.clone()));
+        let words = self.word.apply(self.dropout.forward(word_states.vectors.clone()));
         // [queries + words, width]
         let tokens = self.norm.forward(Tensor::cat(vec![aspects, words], 0));
 
@@ -57,7 +57,7 @@ impl Classifier {
         });
         let states = Block::run_stack(&self.blocks, &Packed::gather(tokens, aspect_and_kept_words));
         let at_aspects = rows(states.vectors, states.packing.ranges().iter().map(|range| range.start));
-        self.polarity.forward(at_aspects)
+        self.polarity.apply(at_aspects)
     }
 }
 

@@ -4,15 +4,12 @@
 
 use burn::{
     module::Module,
-    nn::{LayerNorm, LayerNormConfig, Linear, LinearConfig},
-    tensor::{
-        Device, Tensor,
-        activation::{log_sigmoid, sigmoid},
-    },
+    nn::{Linear, LinearConfig},
+    tensor::{Device, Tensor, activation::log_sigmoid},
 };
 
 use crate::{
-    gelu::gelu,
+    ops::{Gelu, Layer, Norm, Sigmoid, activate, matmul},
     packed::{Packed, matrix},
 };
 
@@ -29,7 +26,7 @@ const PHRASE_PRIOR: f32 = 3.0;
 pub struct Detector {
     aspect_hidden: Linear,
     aspect: Linear,
-    aspect_norm: LayerNorm,
+    aspect_norm: Norm,
     word: Linear,
     term: Linear,
 }
@@ -40,7 +37,7 @@ impl Detector {
         Self {
             aspect_hidden: linear(state_width, 2 * width),
             aspect: linear(2 * width, width),
-            aspect_norm: LayerNormConfig::new(width).init(device),
+            aspect_norm: Norm::new(width, 1e-5, device),
             word: linear(state_width, width),
             term: linear(state_width, width),
         }
@@ -50,15 +47,15 @@ impl Detector {
     fn matches(&self, keys: Tensor<2>, aspects: Tensor<2>) -> Tensor<2> {
         let [_, width] = keys.dims();
         let aspects =
-            self.aspect_norm.forward(self.aspect.forward(gelu(self.aspect_hidden.forward(aspects))));
-        keys.matmul(aspects.transpose()) / (width as f32).sqrt()
+            self.aspect_norm.forward(self.aspect.apply(self.aspect_hidden.activated(Gelu, aspects)));
+        matmul(keys, aspects.transpose()) / (width as f32).sqrt()
     }
 
     /// `[sentences, aspects]`: the logit that each sentence discusses each aspect. It is a soft
     /// maximum over the words, since one word can be enough.
     pub fn sentence_logits(&self, word_states: &Packed, aspects: Tensor<2>) -> Tensor<2> {
         let packing = &word_states.packing;
-        let by_word = self.matches(self.word.forward(word_states.vectors.clone()), aspects);
+        let by_word = self.matches(self.word.apply(word_states.vectors.clone()), aspects);
         let bias = packing.padding_bias(&by_word.device()).unsqueeze_dim(2);
         // [sentences, longest, aspects]
         let by_word = packing.pad(by_word) + bias;
@@ -71,12 +68,12 @@ impl Detector {
     pub fn scores(&self, word_states: &Packed, aspects: Tensor<2>, categories: usize) -> Tensor<2> {
         let (device, [count, _]) = (aspects.device(), aspects.dims());
         let priors = (0..count).map(|aspect| if aspect < categories { 0.0 } else { PHRASE_PRIOR }).collect();
-        sigmoid(self.sentence_logits(word_states, aspects) + matrix(priors, count, &device))
+        activate(Sigmoid, self.sentence_logits(word_states, aspects) + matrix(priors, count, &device))
     }
 
     /// `[terms, categories]`: the logits of each term's category.
     pub fn term_logits(&self, terms: Tensor<2>, categories: Tensor<2>) -> Tensor<2> {
-        self.matches(self.term.forward(terms), categories)
+        self.matches(self.term.apply(terms), categories)
     }
 
     /// Binary cross-entropy, summed over the aspects and averaged over the sentences. `discussed`

@@ -6,11 +6,15 @@
 use burn::{
     module::{Initializer, Module},
     nn::{Linear, LinearConfig, Lstm, LstmConfig},
-    tensor::{Device, Tensor, activation::sigmoid},
+    tensor::{Device, Tensor},
 };
 
 use super::Queries;
-use crate::packed::{Packed, arg_max, rows, values};
+use crate::{
+    ops::{Layer, Sigmoid, Tanh, activate},
+    packed::{Packed, arg_max, rows, values},
+    recurrent::{chains, follow_lstm},
+};
 
 /// An untrained policy keeps each word with the probability of this logit, 0.73: every word when
 /// it thresholds, and a varied mask when it samples.
@@ -90,22 +94,22 @@ impl Rats {
             .flat_map(|(query, range)| range.clone().map(move |_| query));
         let aspects = rows(queries.aspects.clone().detach(), owners);
         // Each is [words of all queries, width].
-        let word = self.word.forward(states.vectors.clone()).tanh();
-        let aspect = self.aspect.forward(aspects.clone()).tanh();
-        let likeness = self.likeness.forward(states.vectors.clone() * aspects).tanh();
+        let word = self.word.activated(Tanh, states.vectors.clone());
+        let aspect = self.aspect.activated(Tanh, aspects.clone());
+        let likeness = self.likeness.activated(Tanh, aspects * states.vectors.clone());
 
         // The logistic function is linear in the state, where the aspect could only raise or lower
         // every word alike. So the LSTM reads the aspect too, and how it compares with the word.
         let inputs =
             Tensor::cat(vec![word.clone(), aspect.clone(), word.clone() * aspect.clone(), likeness], 1);
-        let history = states.map(|_| inputs).recur(|padded| self.lstm.forward(padded, None).0);
+        let history = follow_lstm(&self.lstm, inputs, &chains(states.packing.ranges().iter().cloned()));
         // Equation (1)
-        history.map(|history| self.keep.forward(Tensor::cat(vec![history, word, aspect], 1)))
+        states.map(|_| self.keep.apply(Tensor::cat(vec![history, word, aspect], 1)))
     }
 
     /// The probabilities that [`Rats::keep_logits`] stand for, query by query.
     pub fn keep_probabilities(keep_logits: &Packed) -> Vec<Vec<f32>> {
-        let probabilities = values(sigmoid(keep_logits.vectors.clone().detach()));
+        let probabilities = values(activate(Sigmoid, keep_logits.vectors.clone().detach()));
         keep_logits.packing.ranges().iter().map(|range| probabilities[range.clone()].to_vec()).collect()
     }
 }

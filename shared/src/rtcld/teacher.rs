@@ -9,8 +9,8 @@ use burn::{
 
 use crate::{
     analysis::Polarity,
-    dropout::Dropout,
     encoder::{Encoder, EncoderConfig, Midway},
+    ops::{Dropout, Layer},
 };
 
 /// An encoder with a linear layer on the mean of its states.
@@ -38,6 +38,6 @@ impl Teacher {
 
     /// `[pairs, 3]`, for pairs of a sentence and an aspect that have been through its lowest layers.
     pub fn logits(&self, pairs: Midway) -> Tensor<2> {
-        self.polarity.forward(self.dropout.forward(self.encoder.finish(pairs).means()))
+        self.polarity.apply(self.dropout.forward(self.encoder.finish(pairs).means()))
     }
 }

@@ -11,7 +11,7 @@ use burn::{
 
 use super::{Tagger, Tagging};
 use crate::{
-    dropout::Dropout,
+    ops::{Dropout, Layer, Tanh},
     packed::{Packed, arg_max, cross_entropy, rows, values},
     parser::Tree,
     recurrent::both_ways,
@@ -47,14 +47,14 @@ impl BioTagger {
     }
 
     fn features(&self, word_states: &Packed) -> Packed {
-        let words = word_states.map(|states| self.word.forward(self.dropout.forward(states)).tanh());
-        both_ways(&self.forwards, &self.backwards, &words).map(|states| self.feature.forward(states).tanh())
+        let words = word_states.map(|states| self.word.activated(Tanh, self.dropout.forward(states)));
+        both_ways(&self.forwards, &self.backwards, &words).map(|states| self.feature.activated(Tanh, states))
     }
 }
 
 impl Tagger for BioTagger {
     fn find_terms(&self, word_states: &Packed, _: &[Tree]) -> Vec<Vec<Range<usize>>> {
-        let logits = values(self.tag.forward(self.features(word_states).vectors));
+        let logits = values(self.tag.apply(self.features(word_states).vectors));
         let tags: Vec<_> = logits.chunks(TAGS).map(arg_max).collect();
         word_states.packing.ranges().iter().map(|words| terms_of(&tags[words.clone()])).collect()
     }
@@ -69,7 +69,7 @@ impl Tagger for BioTagger {
             }
         }
         let loss = (!tags.is_empty())
-            .then(|| cross_entropy(self.tag.forward(rows(features.vectors.clone(), gold_rows)), tags).mean());
+            .then(|| cross_entropy(self.tag.apply(rows(features.vectors.clone(), gold_rows)), tags).mean());
         Tagging { loss, auxiliary_loss: None, features }
     }
 }

@@ -14,7 +14,7 @@ use super::{
     partial_trees::Composition, stacks::StackReader,
 };
 use crate::{
-    dropout::Dropout,
+    ops::{Dropout, Layer, Tanh},
     packed::{IMPOSSIBLE, Packed, Packing, cross_entropy, matrix, rows},
     parser::Tree,
     trace::Action,
@@ -76,7 +76,7 @@ impl Tan {
             Action::ALL.map(|action| if configuration.allows(action) { 0.0 } else { IMPOSSIBLE })
         };
         let legality = matrix(configurations.flat_map(bias).collect(), Action::ALL.len(), &features.device());
-        self.action.forward(self.action_hidden.forward(features).tanh()) + legality
+        self.action.apply(self.action_hidden.activated(Tanh, features)) + legality
     }
 
     /// `L_a`: the relation of the buffer's first word. An empty buffer has none to predict.
@@ -95,7 +95,7 @@ impl Tan {
                 ))
             })
             .unzip();
-        Some(cross_entropy(relation.forward(hidden.forward(rows(features, own_rows)).tanh()), classes).mean())
+        Some(cross_entropy(relation.apply(hidden.activated(Tanh, rows(features, own_rows))), classes).mean())
     }
 }
 

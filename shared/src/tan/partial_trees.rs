@@ -12,7 +12,8 @@ use burn::{
 };
 
 use crate::{
-    packed::{Packing, rows, sums},
+    ops::{Tanh, activate, routed_matmul},
+    packed::{rows, sums},
     parser::{Arc, Relation},
     recurrent::{Levels, Link},
 };
@@ -108,30 +109,19 @@ impl Composition {
     pub fn states(&self, words: Tensor<2>, forest: &Forest) -> Tensor<2> {
         let (nodes, levels) = (&forest.nodes, forest.levels());
         let (mut states, mut messages) = (Vec::new(), Vec::new());
-        for (members, mut sum) in levels.members.iter().zip(levels.deal(words, |node| nodes[node].word)) {
+        let words = levels.deal(levels.in_order(words, |node| nodes[node].word));
+        for (members, mut sum) in levels.members.iter().zip(words) {
             if !messages.is_empty() {
                 let children = |&node: &usize| nodes[node].children.iter().map(|&child| levels.rows[child]);
                 sum = sum + sums(Tensor::cat(messages.clone(), 0), members.iter().map(children));
             }
-            let own = sum.tanh();
-            messages.push(self.messages(own.clone(), members.iter().map(|&node| nodes[node].relation)));
+            let own = activate(Tanh, sum);
+            // The `W_r h_k` that each node's parent adds.
+            let relations: Vec<_> = members.iter().map(|&node| nodes[node].relation.index()).collect();
+            messages.push(routed_matmul(own.clone(), self.matrices.val(), &relations));
             states.push(own);
         }
         rows(Tensor::cat(states, 0), levels.rows)
-    }
-
-    /// Each state times the matrix of its relation: the `W_r h_k` that its parent adds.
-    fn messages(&self, states: Tensor<2>, relations: impl Iterator<Item = Relation>) -> Tensor<2> {
-        let [_, width] = states.dims();
-        let mut by_relation = Levels::new(&relations.map(Relation::index).collect::<Vec<_>>());
-        let present = (0..by_relation.members.len()).filter(|&at| !by_relation.members[at].is_empty());
-        let matrices = rows(self.matrices.val(), present).reshape([-1, width as i64, width as i64]);
-        by_relation.members.retain(|members| !members.is_empty());
-
-        let packing = Packing::new(by_relation.members.iter().map(Vec::len));
-        // [relations, most states of one relation, width]
-        let products = packing.pad(rows(states, by_relation.members.concat())).matmul(matrices);
-        rows(packing.pack(products), by_relation.rows)
     }
 }
 

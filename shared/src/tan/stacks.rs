@@ -11,6 +11,7 @@ use burn::{
 
 use super::{Configuration, Tan, Trees, partial_trees::Forest};
 use crate::{
+    ops::{Layer, Tanh, activate},
     packed::{Packed, Packing, rows},
     parser::Tree,
     recurrent::{Link, chains, follow},
@@ -68,7 +69,7 @@ impl Tan {
         let sentences = word_states.packing.ranges();
         let with_trees = || trees.iter().zip(sentences.iter().map(|words| words.start));
         // W_v x + b
-        let inputs = self.word.forward(self.dropout.forward(word_states.vectors.clone()));
+        let inputs = self.word.apply(self.dropout.forward(word_states.vectors.clone()));
         let compose = |forest: &Forest| {
             self.composition.as_ref().expect("a design with trees has one").states(inputs.clone(), forest)
         };
@@ -79,7 +80,7 @@ impl Tan {
                 with_trees().flat_map(|(tree, first)| forest.add_whole(tree, first)).collect();
             rows(compose(&forest), nodes)
         } else {
-            inputs.clone().tanh()
+            activate(Tanh, inputs.clone())
         };
         let prefixes = if self.design.trees == Trees::Partial {
             let mut links = Vec::new();
@@ -118,6 +119,6 @@ impl Tan {
             rows(table, in_table.ranges().iter().map(|links| stack_row(links.start, links.len()))),
             look_up(&stacks.suffixes, Configuration::buffer),
         ];
-        self.configuration.forward(Tensor::cat(parts, 1)).tanh()
+        self.configuration.activated(Tanh, Tensor::cat(parts, 1))
     }
 }

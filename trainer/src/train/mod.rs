@@ -20,6 +20,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub use self::optimiser::Optimiser;
 pub(crate) use self::{
     checkpoint::path as checkpoint_path,
     dataset::Dataset,

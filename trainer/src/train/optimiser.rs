@@ -1,15 +1,16 @@
-//! Burn's AdamW, with a learning rate and a clipped gradient for each group of parameters, and with
+//! AdamW, with a learning rate and a clipped gradient for each group of parameters, and with
 //! its state kept by name, so that a checkpoint outlives Burn's parameter ids.
 
 use std::collections::BTreeMap;
 
 use burn::{
     module::{Module, Param},
-    optim::{AdamW, AdamWConfig, AdamWState, AdaptiveMomentumState, Optimizer},
+    optim::{AdamWState, AdaptiveMomentumState},
     tensor::{Device, Gradients, Tensor},
 };
 use polyaspect_model::{
     bundle::{Archive, Array, ParamFunction, map_params},
+    ops::adamw,
     packed::values,
 };
 
@@ -38,10 +39,8 @@ impl Optimiser {
             rates.iter().position(|(prefix, _)| name.starts_with(prefix)).expect("the last prefix is empty")
         };
 
-        let squares = values(Tensor::cat(
-            collect.by_name.values().map(|gradient| gradient.clone().square().sum()).collect(),
-            0,
-        ));
+        let squares =
+            values(Tensor::cat(collect.by_name.values().cloned().map(adamw::squared_norm).collect(), 0));
         let mut squared_norms = vec![0.0; rates.len()];
         for (name, square) in collect.by_name.keys().zip(squares) {
             squared_norms[group_of(name)] += square;
@@ -51,14 +50,19 @@ impl Optimiser {
         }
         let updates = collect.by_name.into_iter().map(|(name, gradient)| {
             let group = group_of(&name);
-            let clipped = gradient * (MAX_GRADIENT_NORM / squared_norms[group].sqrt()).min(1.0);
-            (name, (clipped, rates[group].1 * factor))
+            let update = adamw::Update {
+                rate: (rates[group].1 * factor) as f32,
+                clip: (MAX_GRADIENT_NORM / squared_norms[group].sqrt()).min(1.0),
+                decay: WEIGHT_DECAY,
+                betas: [0.9, 0.999],
+                epsilon: 1e-8,
+            };
+            (name, (gradient, update))
         });
-        let adam = AdamWConfig::new().with_weight_decay(WEIGHT_DECAY).with_epsilon(1e-8).build();
-        Some(map_params(network, &mut Update { adam, updates: updates.collect(), states: &mut self.states }))
+        Some(map_params(network, &mut Update { updates: updates.collect(), states: &mut self.states }))
     }
 
-    pub fn store(&self, archive: &mut Archive) {
+    pub(super) fn store(&self, archive: &mut Archive) {
         for (name, AdamWState { momentum }) in &self.states {
             for (key, moment) in [("moment_1", &momentum.moment_1), ("moment_2", &momentum.moment_2)] {
                 archive.arrays.insert(
@@ -72,7 +76,7 @@ impl Optimiser {
         archive.set_json("updates", &updates);
     }
 
-    pub fn restore(archive: &mut Archive, device: &Device) -> polyaspect_model::Result<Self> {
+    pub(super) fn restore(archive: &mut Archive, device: &Device) -> polyaspect_model::Result<Self> {
         let mut states = BTreeMap::new();
         for (name, time) in archive.take_json::<BTreeMap<String, usize>>("updates")? {
             let mut moment = |key| {
@@ -105,20 +109,19 @@ impl ParamFunction for Collect {
 }
 
 struct Update<'a> {
-    adam: AdamW,
-    /// Each parameter's gradient and learning rate.
-    updates: BTreeMap<String, (Tensor<1>, f64)>,
+    /// Each parameter's gradient, and how to follow it.
+    updates: BTreeMap<String, (Tensor<1>, adamw::Update)>,
     states: &'a mut BTreeMap<String, AdamWState<1>>,
 }
 
 impl ParamFunction for Update<'_> {
     fn call<const D: usize>(&mut self, name: &str, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
-        let Some((gradient, rate)) = self.updates.remove(name) else { return param };
+        let Some((gradient, update)) = self.updates.remove(name) else { return param };
         param.map(|tensor| {
             let shape = tensor.dims();
             let (updated, state) =
-                self.adam.step(rate, tensor.inner().reshape([-1]), gradient, self.states.remove(name));
-            self.states.extend(state.map(|state| (name.into(), state)));
+                adamw::step(update, tensor.inner().reshape([-1]), gradient, self.states.remove(name));
+            self.states.insert(name.into(), state);
             Tensor::from_inner(updated.reshape(shape)).require_grad()
         })
     }

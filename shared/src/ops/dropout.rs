@@ -7,6 +7,7 @@ use burn::{
     tensor::{Device, Distribution, Tensor, TensorData},
 };
 
+use super::is_cpu;
 use crate::packed::values;
 
 /// Zeroes values at random and scales up the rest, but only where a gradient is being recorded.
@@ -22,20 +23,26 @@ impl Dropout {
 
     pub fn forward<const D: usize>(&self, input: Tensor<D>) -> Tensor<D> {
         let device = input.device();
-        if !device.is_autodiff() || self.rate == 0.0 {
-            return input;
-        }
-        if device.clone().without_autodiff() != Device::flex() {
+        if !is_cpu(&device) {
             return DropoutConfig::new(self.rate).init().forward(input);
         }
-        let seed = values(Tensor::<1>::random([2], Distribution::Default, &device));
-        let mut draws = vec![0u16; input.shape().num_elements()];
+        match self.factors(input.shape().num_elements(), &device) {
+            Some(factors) => Tensor::from_data(TensorData::new(factors, input.shape()), &device) * input,
+            None => input,
+        }
+    }
+
+    /// What to multiply each of `count` values by, or `None` to leave them as they are.
+    pub(super) fn factors(&self, count: usize, device: &Device) -> Option<Vec<f32>> {
+        if !device.is_autodiff() || self.rate == 0.0 {
+            return None;
+        }
+        let seed = values(Tensor::<1>::random([2], Distribution::Default, device));
+        let mut draws = vec![0u16; count];
         fastrand::Rng::with_seed(bytemuck::cast([seed[0], seed[1]]))
             .fill(bytemuck::cast_slice_mut(&mut draws));
         let (dropped_below, scale) = ((self.rate * 65536.0) as u16, (1.0 / (1.0 - self.rate)) as f32);
-        let mask: Vec<_> =
-            draws.into_iter().map(|draw| if draw < dropped_below { 0.0 } else { scale }).collect();
-        Tensor::from_data(TensorData::new(mask, input.shape()), &device) * input
+        Some(draws.into_iter().map(|draw| if draw < dropped_below { 0.0 } else { scale }).collect())
     }
 }
 
