@@ -1,16 +1,13 @@
-// Chooses a back end, downloads the model, and answers the page. `web/src/worker.rs` is the other
-// end of these messages, which are JSON text.
+// Downloads the model and answers the page. `web/src/worker.rs` is the other end of these
+// messages, which are JSON text.
 
-/**
- * @typedef {object} Analyzer
- * @property {() => string} about
- * @property {(text: string, aspects: string[]) => Promise<string>} analyze
- *
- * @typedef {{load: {model: string, backend: string}} | {analyze: {text: string, aspects: string[]}}} Order
- */
+import { loadBuild } from "./builds.js";
+import { Router } from "./router.js";
 
-/** @type {Analyzer | undefined} */
-let analyzer;
+/** @typedef {{load: {model: string, backend: string}} | {analyze: {text: string, aspects: string[]}}} Order */
+
+/** @type {Pick<Router, "analyze"> | undefined} */
+let answerer;
 
 /** @param {object} report */
 function send(report) {
@@ -20,19 +17,6 @@ function send(report) {
 /** @param {unknown} error */
 function fail(error) {
   send({ failed: error instanceof Error ? error.message : String(error) });
-}
-
-/**
- * A software adapter is far slower than the CPU build, so only a request for WebGPU gets one.
- * @param {string} wanted
- * @returns {Promise<"cpu" | "webgpu">}
- */
-async function chooseBackend(wanted) {
-  if (wanted === "cpu") return "cpu";
-  const adapter = await navigator.gpu?.requestAdapter().catch(() => null);
-  if (wanted === "auto") return adapter && adapter.info?.isFallbackAdapter === false ? "webgpu" : "cpu";
-  if (!adapter) throw new Error("this browser has no WebGPU adapter");
-  return "webgpu";
 }
 
 /**
@@ -57,27 +41,53 @@ async function download(address) {
 }
 
 /**
- * @param {string} backend
- * @returns {Promise<{open: (bytes: Uint8Array) => Promise<Analyzer>}>}
+ * A second worker like this one, on WebGPU. Its loading, its trials and its failures stay there.
+ * @param {string} model
+ * @returns {Promise<import("./router.js").Gpu>}
  */
-async function loadBuild(backend) {
-  const build = await import(`./wasm/${backend}.js`);
-  await build.default({ module_or_path: new URL(`./wasm/${backend}_bg.wasm`, import.meta.url) });
-  return build.Analyzer;
+async function openGpu(model) {
+  // A software adapter is far slower than the CPU build.
+  if ((await navigator.gpu?.requestAdapter())?.info?.isFallbackAdapter !== false) throw new Error("there is no GPU");
+  const worker = new Worker(import.meta.url, { type: "module" });
+  /** @type {(order: Order) => Promise<object>} */
+  const ask = (order) =>
+    new Promise((resolve, reject) => {
+      worker.onerror = worker.onmessage = (/** @type {Event} */ event) => {
+        const report = event instanceof MessageEvent ? JSON.parse(event.data) : { failed: "the worker stopped" };
+        if ("ready" in report || "answer" in report) resolve(report.answer);
+        if ("failed" in report) reject(new Error(report.failed));
+      };
+      worker.postMessage(JSON.stringify(order));
+    });
+  const close = () => worker.terminate();
+  await ask({ load: { model, backend: "webgpu" } }).catch((error) => {
+    close();
+    throw error;
+  });
+  return { analyze: async (text, aspects) => JSON.stringify(await ask({ analyze: { text, aspects } })), close };
+}
+
+/** @param {{model: string, backend: string}} settings */
+async function load({ model, backend: wanted }) {
+  const backend = wanted === "webgpu" ? "webgpu" : "cpu";
+  if (backend === "webgpu" && !(await navigator.gpu?.requestAdapter())) throw new Error("this browser has no WebGPU adapter");
+  const [build, bytes] = await Promise.all([loadBuild(backend), download(model)]);
+  const analyzer = await build.open(bytes);
+  answerer =
+    wanted === "auto"
+      ? new Router(analyzer.analyze.bind(analyzer), () => openGpu(model))
+      : { analyze: async (text, aspects) => ({ backend, json: await analyzer.analyze(text, aspects) }) };
+  send({ chose: backend });
+  postMessage(`{"ready": ${analyzer.about()}}`);
 }
 
 /** @param {Order} order */
 async function obey(order) {
-  if ("load" in order) {
-    const backend = await chooseBackend(order.load.backend);
-    send({ chose: backend });
-    const [build, bytes] = await Promise.all([loadBuild(backend), download(order.load.model)]);
-    analyzer = await build.open(bytes);
-    postMessage(`{"ready": ${analyzer.about()}}`);
-  } else {
-    if (!analyzer) throw new Error("no model is loaded");
-    postMessage(`{"answer": ${await analyzer.analyze(order.analyze.text, order.analyze.aspects)}}`);
-  }
+  if ("load" in order) return load(order.load);
+  if (!answerer) throw new Error("no model is loaded");
+  const { backend, json } = await answerer.analyze(order.analyze.text, order.analyze.aspects);
+  send({ chose: backend });
+  postMessage(`{"answer": ${json}}`);
 }
 
 addEventListener("message", (event) => obey(JSON.parse(event.data)).catch(fail));

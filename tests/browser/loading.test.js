@@ -38,21 +38,41 @@ test("a tiny model on WebGPU matches the CPU", async () => {
   assertClose(answers.webgpu, answers.cpu);
 });
 
-test("a real adapter is chosen, and the CPU takes over if it fails", async () => {
-  let triedWebGpu = false;
+/** Runs a script in each worker before its own. */
+function inWorkers(context, script) {
+  return context.route("**/worker.js", async (route) =>
+    route.fulfill({ contentType: "text/javascript", body: script + (await (await route.fetch()).text()) }),
+  );
+}
+
+test("slow answers bring a real adapter to a trial, and the CPU goes on if it fails", { timeout: 180_000 }, async () => {
+  let resolve;
+  const tried = new Promise((own) => (resolve = own));
   const page = await open(site.url, { model: "tiny.safetensors" }, async (context) => {
-    await context.route("**/worker.js", async (route) => {
-      const pretend = "navigator.gpu.requestAdapter = async () => ({ info: { isFallbackAdapter: false } });";
-      await route.fulfill({ contentType: "text/javascript", body: pretend + (await (await route.fetch()).text()) });
-    });
-    await context.route("**/webgpu.js", (route) => {
-      triedWebGpu = true;
-      return route.abort();
-    });
+    await inWorkers(
+      context,
+      `navigator.gpu.requestAdapter = async () => ({ info: { isFallbackAdapter: false } });
+      let clock = 0;
+      performance.now = () => (clock += 1000);`,
+    );
+    await context.route("**/webgpu.js", (route) => route.abort().then(resolve));
   });
   assertClose(await answer(page), cli(REVIEW, "--model", TINY_MODEL));
-  assert.ok(triedWebGpu);
+  await tried;
+  await page.fill("#review", `${REVIEW}!`);
+  assertClose(await answer(page), cli(`${REVIEW}!`, "--model", TINY_MODEL));
   assert.equal(await page.locator("#status").textContent(), "Running on the CPU.");
+});
+
+test("a browser without relaxed SIMD gets the plain build, and the command's very numbers", async () => {
+  const requested = [];
+  const page = await open(site.url, {}, (context) => {
+    context.on("request", (request) => requested.push(request.url().split("/").pop()));
+    return inWorkers(context, "WebAssembly.validate = () => false;");
+  });
+  assert.deepEqual(await answer(page), cli(REVIEW));
+  assert.deepEqual(requested.filter((name) => name.endsWith(".wasm")).sort(), ["app_bg.wasm", "cpu_plain_bg.wasm"]);
+  await page.close();
 });
 
 test("a model that cannot be had is reported", async () => {

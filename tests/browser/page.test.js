@@ -32,7 +32,7 @@ test("a typed review gets the command line's answer", async () => {
   await page.fill("#review", "");
   await page.locator("#review").pressSequentially(REVIEW);
   const expected = cli(REVIEW);
-  assertClose(await answer(page), expected);
+  assert.deepEqual(await answer(page), expected);
   assert.ok(expected.terms.length >= 2);
   assert.deepEqual(await texts("mark .term"), expected.terms.map((term) => term.text));
   assert.deepEqual((await texts("mark .verdict")).map((text) => text.split(" ")[0]), expected.terms.map((term) => term.polarity));

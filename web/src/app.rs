@@ -61,13 +61,7 @@ impl Component for App {
             Action::Hear(Report::Failed(reason)) => {
                 self.state.disconnect();
                 self.megabytes = 0;
-                let can_fall_back =
-                    self.backend.take() == Some(Backend::Webgpu) && self.settings.backend == Backend::Auto;
-                self.worker = if can_fall_back {
-                    start_worker(context, &self.settings.model, Backend::Cpu)
-                } else {
-                    Err(reason)
-                };
+                self.worker = Err(reason);
             }
         }
         if let (Ok(worker), Some(query)) = (&self.worker, self.state.next_query()) {

@@ -1,8 +1,8 @@
-//! The model's side of the page. `static/worker.js` loads one of two builds of this crate: a small
-//! one for the CPU, or one with the `webgpu` feature.
+//! The model's side of the page. `static/builds.js` loads one of three builds of this crate: for
+//! the CPU with relaxed SIMD, for the CPU without, or with the `webgpu` feature.
 
 use burn::tensor::Device;
-use polyaspect_model::{Model, Request};
+use polyaspect_model::{Model, Request, text};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(start)]
@@ -45,5 +45,12 @@ impl Analyzer {
     pub async fn analyze(&self, text: String, aspects: Vec<String>) -> Result<String, JsError> {
         let analyses = self.0.analyze(&[Request { text: &text, aspects: &aspects, trace: true }]).await?;
         Ok(serde_json::to_string(&analyses[0])?)
+    }
+
+    /// Runs the encoder alone on a text, for the benchmark.
+    pub fn encode(&self, text: &str) -> Result<(), JsError> {
+        let Model { vocabulary, network, .. } = &self.0;
+        std::hint::black_box(network.encoder.forward(vocabulary, &[&vocabulary.pieces(&text::words(text))?]));
+        Ok(())
     }
 }
