@@ -13,7 +13,7 @@ use crate::{
     tools::{self, WasmToolchain},
 };
 
-fn cargo<'a>(shell: &'a Shell, subcommand: &str) -> Cmd<'a> {
+pub fn cargo<'a>(shell: &'a Shell, subcommand: &str) -> Cmd<'a> {
     tools::cargo(shell, Path::new("cargo")).args([subcommand, "--locked", "--release"])
 }
 

@@ -1,5 +1,6 @@
 //! `cargo xtask`: builds, serves, tests and packs polyaspect, and fetches what that needs.
 
+mod bench;
 mod checks;
 mod dist;
 mod serve;
@@ -28,6 +29,8 @@ enum Task {
     Test,
     /// Runs rustfmt and clippy, type-checks the cuda feature, and checks the JavaScript
     Lint,
+    /// Times polyaspect and its peers in turn, and prints the ratios
+    Bench(bench::Options),
     /// Writes dist/site, which any static host can serve, and this platform's release archive
     Dist {
         /// Leaves out the archive
@@ -48,10 +51,12 @@ fn run(task: Task) -> Result<()> {
             let server = serve::listen(port)?;
             let mut site = site::build(&shell)?;
             site.extend(model.map(|bytes| (site::MODEL.into(), bytes)));
+            println!("http://{}/", server.server_addr());
             serve::forever(&server, &site);
             Ok(())
         }
         Task::Test => checks::test(&shell),
+        Task::Bench(options) => bench::run(&shell, &options),
         Task::Lint => checks::lint(&shell),
         Task::Dist { site_only: true } => dist::write_site(&shell),
         Task::Dist { site_only: false } => {

@@ -12,7 +12,6 @@ pub fn listen(port: u16) -> Result<Server> {
 }
 
 pub fn forever(server: &Server, site: &Site) {
-    println!("http://{}/", server.server_addr());
     std::thread::scope(|scope| {
         for request in server.incoming_requests() {
             // A browser that hangs up early is no fault of the server's.

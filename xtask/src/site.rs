@@ -1,4 +1,4 @@
-//! Builds the page: three wasm modules with their bindings, beside the static files.
+//! Builds the page: four wasm modules with their bindings, beside the static files.
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -20,7 +20,7 @@ pub struct WasmModule {
     pub cargo_arguments: &'static [&'static str],
 }
 
-pub const MODULES: [WasmModule; 3] = [
+pub const MODULES: [WasmModule; 4] = [
     WasmModule {
         name: "app",
         artifact: "polyaspect-web.wasm",
@@ -28,6 +28,11 @@ pub const MODULES: [WasmModule; 3] = [
     },
     WasmModule {
         name: "cpu",
+        artifact: "polyaspect_worker.wasm",
+        cargo_arguments: &["--package", "polyaspect-worker", "--features", "relaxed-simd"],
+    },
+    WasmModule {
+        name: "cpu_plain",
         artifact: "polyaspect_worker.wasm",
         cargo_arguments: &["--package", "polyaspect-worker"],
     },

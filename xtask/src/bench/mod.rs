@@ -1,0 +1,128 @@
+//! `cargo xtask bench`: polyaspect and its peers in turn, on the same texts. docs/speed.md has the method.
+
+mod lab;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use xshell::Shell;
+
+use self::lab::Lab;
+
+const WORKLOADS: [&str; 3] = ["short", "long", "chinese"];
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Part {
+    Native,
+    Threads,
+    Training,
+    Browser,
+    Limits,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The parts to run [default: all]
+    parts: Vec<Part>,
+    /// The folder that `polyaspect data fetch` filled
+    #[arg(long, value_name = "DIR", default_value = "data")]
+    data_dir: PathBuf,
+    /// How often each side runs
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
+    rounds: u8,
+}
+
+/// The median of some figures, and their range.
+fn spread(figures: impl IntoIterator<Item = f64>) -> String {
+    let mut sorted = Vec::from_iter(figures);
+    sorted.sort_by(f64::total_cmp);
+    let [median, low, high] = [sorted.len() / 2, 0, sorted.len() - 1].map(|at| sorted[at]);
+    // Three significant digits.
+    let digits = (2.0 - median.log10().floor()).max(0.0) as usize;
+    format!("{median:.digits$} ({low:.digits$} to {high:.digits$})")
+}
+
+/// Prints one row. Each round gives our time and the peer's.
+fn compare(work: &str, workload: &str, rounds: &[[f64; 2]]) {
+    let [ours, peer] = [0, 1].map(|side| spread(rounds.iter().map(|times| times[side])));
+    println!(
+        "| {work} | {workload} | {ours} | {peer} | {} |",
+        spread(rounds.iter().map(|[ours, peer]| peer / ours))
+    );
+}
+
+impl Options {
+    fn has(&self, part: Part) -> bool {
+        self.parts.is_empty() || self.parts.contains(&part)
+    }
+
+    fn repeat<T>(&self, round: impl Fn() -> Result<T>) -> Result<Vec<T>> {
+        (0..self.rounds).map(|_| round()).collect()
+    }
+
+    fn on_each_workload(&self, work: &str, round: impl Fn(&str) -> Result<[f64; 2]>) -> Result<()> {
+        for workload in WORKLOADS {
+            compare(work, workload, &self.repeat(|| round(workload))?);
+        }
+        Ok(())
+    }
+}
+
+pub fn run(shell: &Shell, options: &Options) -> Result<()> {
+    let lab = Lab::prepare(shell, &options.data_dir, options.has(Part::Browser))?;
+    println!("| Work | Text | Ours | Peer | Ratio |\n|---|---|---|---|---|");
+    if options.has(Part::Native) {
+        options.on_each_workload("Encoder, native (s)", |workload| lab.encode(workload, 1))?;
+        options.on_each_workload("Whole file, native (s)", |workload| {
+            Ok([lab.analyze(&lab.file(workload, "txt"), 1)?.seconds, lab.peer_analyze(workload)?])
+        })?;
+    }
+    if options.has(Part::Browser) {
+        for (work, title) in
+            [("encode", "Encoder, browser (ms)"), ("analyze", "Whole analysis, browser (ms)")]
+        {
+            options.on_each_workload(title, |workload| lab.in_browser(work, workload))?;
+        }
+    }
+    if options.has(Part::Training) {
+        for workload in WORKLOADS {
+            let rounds = options.repeat(|| lab.train(workload))?;
+            for (peer, title) in [(1, "Training against f32 (s)"), (2, "Training against bf16 (s)")] {
+                compare(title, workload, &Vec::from_iter(rounds.iter().map(|times| [times[0], times[peer]])));
+            }
+        }
+    }
+    println!("\n| Measure | Figure |\n|---|---|");
+    if options.has(Part::Threads) {
+        let rounds = options.repeat(|| Ok([lab.encode("short", 1)?, lab.encode("short", 2)?]))?;
+        for (side, name) in ["our", "the peer's"].into_iter().enumerate() {
+            let gain = spread(rounds.iter().map(|[one, two]| one[side] / two[side]));
+            println!("| Gain of {name} encoder from a second thread | {gain} |");
+        }
+        let whole = |threads| lab.analyze(&lab.file("short", "txt"), threads).map(|usage| usage.seconds);
+        println!("| Gain of a whole file | {} |", spread(options.repeat(|| Ok(whole(1)? / whole(2)?))?));
+    }
+    if options.has(Part::Limits) {
+        limits(&lab, options)?;
+    }
+    if options.has(Part::Browser) && cfg!(target_os = "linux") {
+        println!("| Peak memory of the page (MB) | {} |", spread(options.repeat(|| lab.page_memory())?));
+    }
+    Ok(())
+}
+
+/// Start-up, growth and memory, on two threads. No two reviews of a file need differ: no answer is cached.
+fn limits(lab: &Lab, options: &Options) -> Result<()> {
+    println!("| `analyze --text`, start to exit (s) | {} |", spread(options.repeat(|| lab.start_up())?));
+    for (count, separator, title) in [
+        (1_000, "\n", "1,000 reviews"),
+        (10_000, "\n", "10,000 reviews"),
+        (100_000, "\n", "100,000 reviews"),
+        (1_000, " ", "One review of 1,000 sentences"),
+        (10_000, " ", "One review of 10,000 sentences"),
+    ] {
+        let usage = lab.analyze(&lab.repeated("short", count, separator)?, 2)?;
+        println!("| {title} | {:.1} s, {:.0} MB |", usage.seconds, usage.megabytes);
+    }
+    Ok(())
+}
