@@ -2,13 +2,15 @@
 //
 // Usage: node benches/browser.js URL SIDE encode|analyze WORKLOAD, for seconds as in_browser.js takes them
 //        node benches/browser.js URL memory, for the page's peak in MB, on Linux
+//        node benches/browser.js URL dispatches|host, for what in_browser.js finds on WebGPU
 
 import { readFile } from "node:fs/promises";
 
 import { chromium } from "playwright-core";
 
 const [url, ...job] = process.argv.slice(2);
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+const isWebGpu = ["dispatches", "host"].includes(job[0]);
+const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: isWebGpu ? ["--enable-unsafe-webgpu"] : [] });
 const page = await browser.newPage();
 
 /** The peak resident memory of the process that holds the page and its worker, after a long review. */
@@ -25,10 +27,11 @@ async function memory() {
   return Math.max(...statuses.map((status) => (Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) * 1024) / 1e6));
 }
 
-async function seconds() {
+async function inBrowser() {
   await page.goto(`${url}bench/in_browser.js`);
+  if (isWebGpu) return (await page.evaluate(async () => (await import(location.href)).onWebGpu()))[job[0]];
   return page.evaluate(async (job) => (await import(location.href)).time(...job), job);
 }
 
-console.log(String(await (job[0] === "memory" ? memory() : seconds())));
+console.log(String(await (job[0] === "memory" ? memory() : inBrowser())));
 await browser.close();

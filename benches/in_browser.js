@@ -13,9 +13,9 @@ const SAMPLE_PIECES = 1500;
 const download = async (path) => new Uint8Array(await (await fetch(path)).arrayBuffer());
 
 /** @returns {Promise<Side>} */
-async function ours() {
+async function ours(backend = "cpu") {
   const { loadBuild } = await import(`${location.origin}/static/builds.js`);
-  const analyzer = await (await loadBuild("cpu")).open(await download("/static/model.safetensors"));
+  const analyzer = await (await loadBuild(backend)).open(await download("/static/model.safetensors"));
   return { encode: ({ text }) => analyzer.encode(text), analyze: ({ text }) => analyzer.analyze(text, []) };
 }
 
@@ -58,4 +58,20 @@ export async function time(side, work, workload) {
   const start = performance.now();
   for (const item of sample) await run(item);
   return (performance.now() - start) / 1000 / sample.length;
+}
+
+/** What one sentence's encoding costs the host on WebGPU. Its dispatches are counted and not run, so any adapter will do. */
+export async function onWebGpu() {
+  const [{ encode }, runs] = [await ours("webgpu"), 20];
+  const item = { text: "La paella estaba deliciosa, pero el camarero fue grosero.", ids: [], sentences: [] };
+  let dispatches = 0;
+  GPUComputePassEncoder.prototype.dispatchWorkgroups = () => void dispatches++;
+  async function repeat() {
+    const [before, start] = [dispatches, performance.now()];
+    for (let run = 0; run < runs; run++) await encode(item);
+    return { dispatches: (dispatches - before) / runs, host: (performance.now() - start) / runs };
+  }
+  // The first runs compile shaders.
+  await repeat();
+  return repeat();
 }

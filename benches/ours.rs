@@ -3,7 +3,6 @@
 
 use std::{error::Error, fs, path::PathBuf, time::Instant};
 
-use burn::tensor::Device;
 use clap::Parser;
 use polyaspect::{Backend, corpus::read_semeval, load_model, train::Optimiser};
 use polyaspect_model::{
@@ -33,7 +32,11 @@ enum Command {
     /// Runs the encoder alone on a workload's texts
     Encode { workload: PathBuf },
     /// Trains the whole encoder on a workload's sentences, each paired with a category
-    Train { workload: PathBuf },
+    Train {
+        workload: PathBuf,
+        #[arg(value_enum)]
+        backend: Backend,
+    },
 }
 
 /// A sentence or a review. The peers get its sentences, categories and pieces for free.
@@ -114,25 +117,30 @@ fn encode(model: &Model, items: &[Item]) -> Result<f64> {
     Ok(time(&texts))
 }
 
-fn train(model: &Model, items: &[Item]) -> Result<f64> {
+fn train(model: &Model, items: &[Item], backend: Backend) -> Result<f64> {
     let sentences = items.iter().flat_map(|item| &item.sentences);
     let pairs =
         sentences.flat_map(|own| own.pairs.iter().map(|(category, _)| pair(model, &own.text, category)));
     let mut pairs = pairs.take(POOL_BATCHES * BATCH_SIZE).collect::<Result<Vec<_>>>()?;
     pairs.sort_by_key(Pieces::len);
 
-    let (device, config) = (Device::flex().autodiff(), &model.config.encoder);
+    let (device, config) = (backend.device()?.autodiff(), &model.config.encoder);
     let weights = weights_of(&model.network.encoder, Weights::All);
     let encoder = load_weights(config.init(&device)?, Weights::All, |name| Ok(weights[name].clone()))?;
     let (mut teacher, mut optimiser) =
         (Teacher::new(encoder.freeze_lowest(0), config, &device), Optimiser::default());
     let mut start = Instant::now();
-    // The first batch warms up, and then comes again.
-    for (step, batch) in pairs.chunks(BATCH_SIZE).take(1).chain(pairs.chunks(BATCH_SIZE)).enumerate() {
+    // These batches warm up, and then come again. A GPU compiles shaders for each.
+    let (batches, warm_up) = (
+        pairs.chunks(BATCH_SIZE),
+        if backend == Backend::Cpu { 1 } else { pairs.len().div_ceil(BATCH_SIZE) },
+    );
+    for (step, batch) in batches.clone().take(warm_up).chain(batches).enumerate() {
         let logits = teacher.logits(teacher.encoder().lowest(&model.vocabulary, &Vec::from_iter(batch), 0));
         let loss = cross_entropy(logits, (0..batch.len()).map(|at| at % 3)).mean();
         teacher = optimiser.step(teacher, loss.backward(), &[("", 1e-5)], 1.0).ok_or("training diverged")?;
-        start = if step == 0 { Instant::now() } else { start };
+        device.sync()?;
+        start = if step < warm_up { Instant::now() } else { start };
     }
     Ok(start.elapsed().as_secs_f64())
 }
@@ -143,7 +151,7 @@ fn main() -> Result<()> {
     match Command::parse() {
         Command::Prepare { corpora, folder } => prepare(&model, corpora, folder)?,
         Command::Encode { workload } => println!("{}", encode(&model, &read(workload)?)?),
-        Command::Train { workload } => println!("{}", train(&model, &read(workload)?)?),
+        Command::Train { workload, backend } => println!("{}", train(&model, &read(workload)?, backend)?),
     }
     Ok(())
 }

@@ -119,9 +119,9 @@ impl<'a> Lab<'a> {
         command.arg(&threads).env("RAYON_NUM_THREADS", threads)
     }
 
-    fn ours(&self, work: &str, workload: &str, threads: usize) -> Result<f64> {
+    fn ours(&self, work: &str, workload: &str, threads: usize) -> Cmd<'a> {
         let command = self.shell.cmd(&self.ours).arg(work).arg(self.file(workload, "json"));
-        figure(command.env("RAYON_NUM_THREADS", threads.to_string()))
+        command.env("RAYON_NUM_THREADS", threads.to_string())
     }
 
     fn chromium(&self, url: &str, job: &[&str]) -> Result<f64> {
@@ -131,7 +131,10 @@ impl<'a> Lab<'a> {
 
     /// Our seconds and ONNX Runtime's.
     pub fn encode(&self, workload: &str, threads: usize) -> Result<[f64; 2]> {
-        Ok([self.ours("encode", workload, threads)?, figure(self.onnx_runtime("encode", workload, threads))?])
+        Ok([
+            figure(self.ours("encode", workload, threads))?,
+            figure(self.onnx_runtime("encode", workload, threads))?,
+        ])
     }
 
     pub fn analyze(&self, file: &Path, threads: usize) -> Result<Usage> {
@@ -147,11 +150,11 @@ impl<'a> Lab<'a> {
         Ok(measure(self.shell.cmd(&self.command).args(["analyze", "--text", text]))?.seconds)
     }
 
-    /// Our seconds, and PyTorch's in f32 and in bf16.
-    pub fn train(&self, workload: &str) -> Result<[f64; 3]> {
-        let pytorch =
-            |precision| figure(self.peer("pytorch.py").arg(precision).arg(self.file(workload, "json")));
-        Ok([self.ours("train", workload, 1)?, pytorch("f32")?, pytorch("bf16")?])
+    /// Our seconds, and PyTorch's in f32 and in bf16. `devices` names ours and PyTorch's.
+    pub fn train(&self, workload: &str, [ours, peer]: [&str; 2]) -> Result<[f64; 3]> {
+        let file = self.file(workload, "json");
+        let pytorch = |precision| figure(self.peer("pytorch.py").arg(precision).arg(&file).arg(peer));
+        Ok([figure(self.ours("train", workload, 1).arg(ours))?, pytorch("f32")?, pytorch("bf16")?])
     }
 
     /// Our milliseconds and onnxruntime-web's.
@@ -163,7 +166,8 @@ impl<'a> Lab<'a> {
         ])
     }
 
-    pub fn page_memory(&self) -> Result<f64> {
-        self.chromium(&self.browser.as_ref().context("the site is not served")?.0, &["memory"])
+    /// One of browser.js's figures that have no peer.
+    pub fn of_page(&self, figure: &str) -> Result<f64> {
+        self.chromium(&self.browser.as_ref().context("the site is not served")?.0, &[figure])
     }
 }

@@ -18,11 +18,13 @@ enum Part {
     Training,
     Browser,
     Limits,
+    /// Training on an NVIDIA card; it runs only when named
+    Gpu,
 }
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The parts to run [default: all]
+    /// The parts to run [default: all but gpu]
     parts: Vec<Part>,
     /// The folder that `polyaspect data fetch` filled
     #[arg(long, value_name = "DIR", default_value = "data")]
@@ -53,7 +55,7 @@ fn compare(work: &str, workload: &str, rounds: &[[f64; 2]]) {
 
 impl Options {
     fn has(&self, part: Part) -> bool {
-        self.parts.is_empty() || self.parts.contains(&part)
+        (self.parts.is_empty() && part != Part::Gpu) || self.parts.contains(&part)
     }
 
     fn repeat<T>(&self, round: impl Fn() -> Result<T>) -> Result<Vec<T>> {
@@ -84,11 +86,16 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
             options.on_each_workload(title, |workload| lab.in_browser(work, workload))?;
         }
     }
-    if options.has(Part::Training) {
-        for workload in WORKLOADS {
-            let rounds = options.repeat(|| lab.train(workload))?;
-            for (peer, title) in [(1, "Training against f32 (s)"), (2, "Training against bf16 (s)")] {
-                compare(title, workload, &Vec::from_iter(rounds.iter().map(|times| [times[0], times[peer]])));
+    for (part, devices) in [(Part::Training, ["cpu", "cpu"]), (Part::Gpu, ["wgpu", "cuda"])] {
+        for workload in WORKLOADS.into_iter().filter(|_| options.has(part)) {
+            let rounds = options.repeat(|| lab.train(workload, devices))?;
+            for (peer, precision) in [(1, "f32"), (2, "bf16")] {
+                let title = format!("Training on `{}`, against {precision} (s)", devices[0]);
+                compare(
+                    &title,
+                    workload,
+                    &Vec::from_iter(rounds.iter().map(|times| [times[0], times[peer]])),
+                );
             }
         }
     }
@@ -105,8 +112,15 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
     if options.has(Part::Limits) {
         limits(&lab, options)?;
     }
-    if options.has(Part::Browser) && cfg!(target_os = "linux") {
-        println!("| Peak memory of the page (MB) | {} |", spread(options.repeat(|| lab.page_memory())?));
+    if options.has(Part::Browser) {
+        let on_linux = cfg!(target_os = "linux").then_some(("memory", "Peak memory of the page (MB)"));
+        let everywhere = [
+            ("dispatches", "WebGPU: dispatches of the encoder"),
+            ("host", "WebGPU: its time on the host (ms)"),
+        ];
+        for (figure, title) in on_linux.into_iter().chain(everywhere) {
+            println!("| {title} | {} |", spread(options.repeat(|| lab.of_page(figure))?));
+        }
     }
     Ok(())
 }
