@@ -48,6 +48,7 @@ fn tile<S: Simd, const TRANSPOSED: bool, const VECTORS: usize>(
         *own = &left.values[(row + at).min(rows - 1) * left.stride..][..depth];
     }
     let mut sums = [[zero; VECTORS]; TILE_ROWS];
+    #[expect(clippy::needless_range_loop, reason = "it indexes within each row")]
     for at in 0..depth {
         let (start, mut vectors) = (at * right.stride + column, [zero; VECTORS]);
         if VECTORS == 1 {

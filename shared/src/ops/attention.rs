@@ -12,6 +12,7 @@ use super::{
 use crate::packed::{IMPOSSIBLE, Packing, indices, matrix};
 
 /// How a stack of blocks finds its sequences among the rows of its tokens.
+#[expect(clippy::large_enum_variant, reason = "there is one, on the stack, for a whole batch")]
 pub(crate) enum Sequences<'a> {
     /// The CPU's kernel needs no padding.
     Packed(&'a Packing),
