@@ -20,24 +20,36 @@ function fail(error) {
 }
 
 /**
+ * The collector would come only after the peak of memory.
+ * @param {Uint8Array<ArrayBuffer>} bytes
+ */
+function free(bytes) {
+  bytes.buffer.transfer?.(0);
+}
+
+/**
  * @param {string} address relative to the page
- * @returns {Promise<Uint8Array>}
+ * @returns {Promise<Uint8Array<ArrayBuffer>>}
  */
 async function download(address) {
   const url = new URL(address, new URL("..", import.meta.url));
   if (url.origin !== location.origin) throw new Error("the model must come from this site");
   const response = await fetch(url, { mode: "same-origin" });
   if (!response.ok || !response.body) throw new Error(`${address} could not be downloaded (HTTP ${response.status})`);
+  const [reader, chunks] = [response.body.getReader(), /** @type {Uint8Array<ArrayBuffer>[]} */ ([])];
   let received = 0;
-  const counter = new TransformStream({
-    transform(/** @type {Uint8Array} */ chunk, output) {
-      const before = Math.floor(received / 1e6);
-      received += chunk.length;
-      if (Math.floor(received / 1e6) > before) send({ downloaded: Math.floor(received / 1e6) });
-      output.enqueue(chunk);
-    },
-  });
-  return new Uint8Array(await new Response(response.body.pipeThrough(counter)).arrayBuffer());
+  for (let chunk; (chunk = (await reader.read()).value); ) {
+    const before = Math.floor(received / 1e6);
+    received += chunk.length;
+    chunks.push(chunk);
+    if (Math.floor(received / 1e6) > before) send({ downloaded: Math.floor(received / 1e6) });
+  }
+  const bytes = new Uint8Array(received);
+  for (const chunk of chunks.reverse()) {
+    bytes.set(chunk, (received -= chunk.length));
+    free(chunk);
+  }
+  return bytes;
 }
 
 /**
@@ -72,7 +84,10 @@ async function load({ model, backend: wanted }) {
   const backend = wanted === "webgpu" ? "webgpu" : "cpu";
   if (backend === "webgpu" && !(await navigator.gpu?.requestAdapter())) throw new Error("this browser has no WebGPU adapter");
   const [build, bytes] = await Promise.all([loadBuild(backend), download(model)]);
-  const analyzer = await build.open(bytes);
+  const opening = build.open(bytes);
+  // The module has its own copy by now.
+  free(bytes);
+  const analyzer = await opening;
   answerer =
     wanted === "auto"
       ? new Router(analyzer.analyze.bind(analyzer), () => openGpu(model))

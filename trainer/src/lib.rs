@@ -37,7 +37,7 @@ static BUILT_IN_MODEL: &[u8] = include_bytes!("../../static/model.safetensors");
 /// Opens a model file, or else the built-in model.
 pub fn load_model(path: Option<&Path>, backend: Backend) -> Result<Model> {
     match path {
-        Some(path) => Model::from_bytes(&files::read(path)?, &backend.device()?).in_file(path),
+        Some(path) => Model::from_bytes(files::read(path)?, &backend.device()?).in_file(path),
         None => Ok(Model::from_bytes(BUILT_IN_MODEL, &backend.device()?)?),
     }
 }

@@ -7,7 +7,7 @@
 #[cfg(any(target_arch = "x86_64", all(target_arch = "wasm32", feature = "relaxed-simd")))]
 mod dots;
 mod library;
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", all(target_arch = "wasm32", feature = "relaxed-simd")))]
 mod narrow;
 
 use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
@@ -120,12 +120,13 @@ impl Int8Matrix {
 
 fn best_kernel(steps: &[i8], depth: usize) -> Box<dyn Kernel> {
     #[cfg(any(target_arch = "x86_64", all(target_arch = "wasm32", feature = "relaxed-simd")))]
-    if let Some(dots) = dots::Dots::new(steps, depth) {
-        return Box::new(dots);
-    }
-    #[cfg(target_arch = "x86_64")]
-    if let Some(narrow) = narrow::Narrow::new(steps, depth) {
-        return Box::new(narrow);
+    {
+        if let Some(narrow) = narrow::Narrow::new(steps, depth) {
+            return Box::new(narrow);
+        }
+        if let Some(dots) = dots::Dots::new(steps, depth) {
+            return Box::new(dots);
+        }
     }
     Box::new(library::Library::new(steps, depth))
 }

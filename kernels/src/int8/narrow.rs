@@ -1,56 +1,103 @@
-//! The integer product on AVX2, with 5 multiplications where a library needs 8.
+//! The integer product on x86 without VNNI, natively and in a browser, with 5 multiplications where
+//! a library needs 8.
 //!
-//! AVX2 multiplies bytes into 16-bit lanes, and widening those takes a second multiplication. Here
-//! eight products are added in a lane before it is widened. Their sum spans 127 times the weights'
-//! magnitudes, so a known offset keeps it within 16 bits if those add up to little enough. In a
-//! pretrained matrix they nearly always do, and the few weights that break the bound go apart.
+//! Such a processor multiplies bytes into 16-bit lanes, and widening those takes a second
+//! multiplication. Here eight products are added in a lane before it is widened. Their sum spans 127
+//! times the weights' magnitudes, so a known offset keeps it within 16 bits if those add up to little
+//! enough. In a pretrained matrix they nearly always do, and the few weights that break the bound go apart.
 
-use std::{arch::x86_64::*, mem};
+use std::mem;
 
-use bytemuck::{Zeroable, cast, cast_mut};
+use bytemuck::{Zeroable, cast};
 
+use self::instructions::{Vector, add_dots, add_widened, suit};
 use super::{BLOCK_ROWS, Kernel};
 
-const COLUMNS: usize = 16;
+#[cfg(target_arch = "x86_64")]
+mod instructions {
+    pub use std::arch::x86_64::__m256i as Vector;
+    use std::arch::x86_64::*;
+
+    pub fn suit() -> bool {
+        is_x86_feature_detected!("avx2") && !is_x86_feature_detected!("avx512vnni")
+    }
+
+    /// Adds to each 16-bit lane two products: of its weights, and of half a word of steps.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    pub fn add_dots(narrow: Vector, steps: [u8; 4], weights: Vector) -> Vector {
+        _mm256_add_epi16(narrow, _mm256_maddubs_epi16(_mm256_set1_epi32(i32::from_le_bytes(steps)), weights))
+    }
+
+    /// Adds to each 32-bit lane two 16-bit ones.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    pub fn add_widened(wide: Vector, narrow: Vector) -> Vector {
+        _mm256_add_epi32(wide, _mm256_madd_epi16(narrow, _mm256_set1_epi16(1)))
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+mod instructions {
+    pub use std::arch::wasm32::v128 as Vector;
+    use std::{arch::wasm32::*, hint::black_box};
+
+    /// The 32-bit dot product saturates, past its defined range, only where it goes through 16 bits.
+    #[target_feature(enable = "relaxed-simd")]
+    pub fn suit() -> bool {
+        let [weights, steps] = black_box([i8x16_splat(127), u8x16_splat(255)]);
+        let sums = i32x4_relaxed_dot_i8x16_i7x16_add(weights, steps, i32x4_splat(0));
+        i32x4_extract_lane::<0>(sums) == 2 * i32::from(i16::MAX)
+    }
+
+    #[inline]
+    #[target_feature(enable = "relaxed-simd")]
+    pub fn add_dots(narrow: Vector, steps: [u8; 4], weights: Vector) -> Vector {
+        i16x8_add(narrow, i16x8_relaxed_dot_i8x16_i7x16(weights, i32x4_splat(i32::from_le_bytes(steps))))
+    }
+
+    #[inline]
+    pub fn add_widened(wide: Vector, narrow: Vector) -> Vector {
+        i32x4_add(wide, i32x4_extadd_pairwise_i16x8(narrow))
+    }
+}
+
+const COLUMNS: usize = 2 * size_of::<Vector>() / size_of::<i32>();
 /// The inputs of a group. Each of a column's two lanes takes half of them.
 const INPUTS: usize = 16;
 const MOST_MAGNITUDE: i16 = (u16::MAX / 127) as i16;
-/// With more outliers than one in this many weights, the library is faster.
+/// With more outliers than one in this many weights, another kernel is faster.
 const WEIGHTS_FOR_AN_OUTLIER: usize = 400;
+
+/// A group's weights: each column's first four, then each one's next four, and so on.
+type Words = [[[i8; 4]; COLUMNS]; INPUTS / 4];
 
 #[derive(Clone, Copy)]
 struct Group {
-    /// `[words, COLUMNS, 4]` bytes
-    weights: [[__m256i; 2]; INPUTS / 4],
+    weights: [[Vector; 2]; INPUTS / 4],
     /// `[COLUMNS, 2]` lanes
-    offsets: [__m256i; 2],
+    offsets: [Vector; 2],
 }
 
-impl Group {
-    /// For each lane, the sum of a function of its weights. The function gives unsigned bytes.
-    #[target_feature(enable = "avx2")]
-    fn sums(&self, function: impl Fn(__m256i) -> __m256i) -> [[i16; 2]; COLUMNS] {
-        let mut sums = [_mm256_setzero_si256(); 2];
-        for word in self.weights {
-            for (sum, weights) in sums.iter_mut().zip(word) {
-                *sum = _mm256_add_epi16(*sum, _mm256_maddubs_epi16(function(weights), _mm256_set1_epi8(1)));
-            }
-        }
-        cast(sums)
+/// For each lane, the sum of a function of its weights.
+#[inline]
+#[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+#[cfg_attr(target_arch = "wasm32", target_feature(enable = "relaxed-simd"))]
+fn lane_sums(mut words: Words, function: impl Fn(i8) -> i8) -> [i16; 2 * COLUMNS] {
+    words.as_flattened_mut().as_flattened_mut().iter_mut().for_each(|weight| *weight = function(*weight));
+    let mut sums = [Vector::zeroed(); 2];
+    for word in cast::<_, [[Vector; 2]; INPUTS / 4]>(words) {
+        sums = [add_dots(sums[0], [1; 4], word[0]), add_dots(sums[1], [1; 4], word[1])];
     }
+    cast(sums)
+}
 
-    /// Takes the largest weight out of a lane that breaks the bound, with its column and input.
-    #[target_feature(enable = "avx2")]
-    fn take_outlier(&mut self) -> Option<(usize, usize, i8)> {
-        let magnitudes = self.sums(|weights| _mm256_abs_epi8(weights));
-        let magnitudes = magnitudes.as_flattened();
-        let most = magnitudes.iter().copied().max().filter(|&most| most > MOST_MAGNITUDE)?;
-        let lane = magnitudes.iter().position(|&own| own == most)?;
-        let bytes: &mut [[[i8; 4]; COLUMNS]; INPUTS / 4] = cast_mut(&mut self.weights);
-        let (column, inputs) = (lane / 2, (0..INPUTS).filter(|input| input / 2 % 2 == lane % 2));
-        let input = inputs.max_by_key(|input| bytes[input / 4][column][input % 4].unsigned_abs())?;
-        Some((column, input, mem::take(&mut bytes[input / 4][column][input % 4])))
-    }
+/// Takes the largest weight out of a lane, with its column and input.
+fn take_outlier(words: &mut Words, lane: usize) -> (usize, usize, i8) {
+    let (column, inputs) = (lane / 2, (0..INPUTS).filter(|input| input / 2 % 2 == lane % 2));
+    let input = inputs.max_by_key(|input| words[input / 4][column][input % 4].unsigned_abs());
+    let input = input.expect("a lane has inputs");
+    (column, input, mem::take(&mut words[input / 4][column][input % 4]))
 }
 
 pub(super) struct Narrow {
@@ -66,59 +113,65 @@ pub(super) struct Narrow {
 impl Narrow {
     /// `steps` is `[outputs, depth]`. `None` if the processor or the matrix does not suit.
     pub fn new(steps: &[i8], depth: usize) -> Option<Self> {
-        // SAFETY: the processor has AVX2.
-        is_x86_feature_detected!("avx2").then(|| unsafe { Self::lay_out(steps, depth) })?
+        // SAFETY: the processor has the instructions.
+        suit().then(|| unsafe { Self::lay_out(steps, depth) })?
     }
 
-    #[target_feature(enable = "avx2")]
-    fn lay_out(steps: &[i8], depth: usize) -> Option<Self> {
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+    #[cfg_attr(target_arch = "wasm32", target_feature(enable = "relaxed-simd"))]
+    unsafe fn lay_out(steps: &[i8], depth: usize) -> Option<Self> {
         let (mut groups, mut starts, mut outliers) = (Vec::new(), Vec::new(), Vec::new());
         groups.reserve_exact((steps.len() / depth).div_ceil(COLUMNS) * depth / INPUTS);
         for (panel, columns) in steps.chunks(COLUMNS * depth).enumerate() {
-            let mut start = [0; COLUMNS];
+            let mut total = [Vector::zeroed(); 2];
             for first in (0..depth).step_by(INPUTS) {
-                let mut words = [[[0i8; 4]; COLUMNS]; INPUTS / 4];
+                let mut words = Words::zeroed();
                 for (column, steps) in columns.chunks_exact(depth).enumerate() {
                     for (slots, &word) in words.iter_mut().zip(steps[first..][..INPUTS].as_chunks().0) {
                         slots[column] = word;
                     }
                 }
-                let mut group = Group { weights: cast(words), offsets: Zeroable::zeroed() };
-                while let Some((column, input, weight)) = group.take_outlier() {
+                let positive = loop {
+                    let positive = lane_sums(words, |weight| weight.max(0));
+                    let mut magnitudes = lane_sums(words, |weight| weight.min(0));
+                    magnitudes.iter_mut().zip(positive).for_each(|(own, positive)| *own = positive - *own);
+                    let most = magnitudes.into_iter().fold(0, i16::max);
+                    if most <= MOST_MAGNITUDE {
+                        break positive;
+                    }
+                    let (column, input, weight) =
+                        take_outlier(&mut words, magnitudes.iter().position(|&own| own == most)?);
                     outliers.push((panel * COLUMNS + column, first + input, weight.into()));
-                }
+                };
                 // Each lane's highest sum goes to the top of its range.
-                let positive = group.sums(|weights| _mm256_max_epi8(weights, _mm256_setzero_si256()));
-                let offsets =
-                    positive.map(|lanes| lanes.map(|own| i16::MAX.wrapping_sub(own.wrapping_mul(127))));
-                for (start, [a, b]) in start.iter_mut().zip(offsets) {
-                    *start -= i32::from(a) + i32::from(b);
-                }
-                groups.push(Group { offsets: cast(offsets), ..group });
+                let offsets: [Vector; 2] =
+                    cast(positive.map(|own| i16::MAX.wrapping_sub(own.wrapping_mul(127))));
+                total = [add_widened(total[0], offsets[0]), add_widened(total[1], offsets[1])];
+                groups.push(Group { weights: cast(words), offsets });
             }
-            starts.push(start);
+            starts.push(cast::<_, [i32; COLUMNS]>(total).map(|own| -own));
             (outliers.len() <= steps.len() / WEIGHTS_FOR_AN_OUTLIER).then_some(())?;
         }
         Some(Self { groups, starts, outliers, columns: steps.len() / depth })
     }
 
     /// At most [`BLOCK_ROWS`] rows, as `[rows, depth / INPUTS]`.
-    #[target_feature(enable = "avx2")]
-    fn run(&self, steps: &[[u8; INPUTS]], sums: &mut [i32]) {
-        let (in_panel, ones) = (self.groups.len() / self.starts.len(), _mm256_set1_epi16(1));
+    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
+    #[cfg_attr(target_arch = "wasm32", target_feature(enable = "relaxed-simd"))]
+    unsafe fn run(&self, steps: &[[u8; INPUTS]], sums: &mut [i32]) {
+        let in_panel = self.groups.len() / self.starts.len();
         for (panel, (groups, &start)) in self.groups.chunks_exact(in_panel).zip(&self.starts).enumerate() {
-            let mut tile: [[__m256i; 2]; BLOCK_ROWS] = [cast(start); _];
+            let mut tile: [[Vector; 2]; BLOCK_ROWS] = [cast(start); _];
             for (at, &Group { weights, offsets }) in groups.iter().enumerate() {
                 for (wide, row) in tile.iter_mut().zip(steps.chunks_exact(in_panel)) {
                     let mut narrow = offsets;
                     for (&word, weights) in row[at].as_chunks().0.iter().zip(weights) {
-                        let word = _mm256_set1_epi32(i32::from_le_bytes(word));
                         for (narrow, weights) in narrow.iter_mut().zip(weights) {
-                            *narrow = _mm256_add_epi16(*narrow, _mm256_maddubs_epi16(word, weights));
+                            *narrow = add_dots(*narrow, word, weights);
                         }
                     }
                     for (wide, narrow) in wide.iter_mut().zip(narrow) {
-                        *wide = _mm256_add_epi32(*wide, _mm256_madd_epi16(narrow, ones));
+                        *wide = add_widened(*wide, narrow);
                     }
                 }
             }
@@ -142,7 +195,7 @@ impl Kernel for Narrow {
     fn multiply(&self, steps: &[u8], sums: &mut [i32]) {
         let blocks = steps.as_chunks().0.chunks(BLOCK_ROWS * self.groups.len() / self.starts.len());
         for (steps, sums) in blocks.zip(sums.chunks_mut(BLOCK_ROWS * self.columns)) {
-            // SAFETY: `new` found AVX2.
+            // SAFETY: `new` found the instructions.
             unsafe { self.run(steps, sums) }
         }
     }
@@ -155,6 +208,9 @@ mod tests {
 
     #[test]
     fn sums_are_exact_at_the_bound_and_past_it() {
+        if !is_x86_feature_detected!("avx2") {
+            return;
+        }
         let (depth, outputs) = (160, 37);
         let at_the_bound = [127, 127, 127, 127, 127, 127, 127, 127, 2, 2, 2, 2, 2, 2, 2, 2];
         let with_both_signs = [-128, 127, 127, -128, -128, 127, 127, -128, 3, -3, 3, -3, 0, 0, 0, 0];
@@ -169,12 +225,10 @@ mod tests {
         ] {
             let mut weights = Vec::from_iter(random(outputs * depth, 60.0).into_iter().map(|own| own as i8));
             weights[INPUTS..2 * INPUTS].copy_from_slice(&first);
-            let narrow = Narrow::new(&weights, depth);
-            assert_eq!(narrow.is_some(), is_x86_feature_detected!("avx2"));
-            if let Some(narrow) = narrow {
-                assert_eq!(narrow.outliers.len(), outliers);
-                assert_exact(&narrow, &weights, depth);
-            }
+            // SAFETY: the processor has AVX2.
+            let narrow = unsafe { Narrow::lay_out(&weights, depth) }.unwrap();
+            assert_eq!(narrow.outliers.len(), outliers);
+            assert_exact(&narrow, &weights, depth);
         }
         assert!(Narrow::new(&vec![100; outputs * depth], depth).is_none());
     }

@@ -37,9 +37,14 @@ impl Model {
     }
 
     /// Opens a model file. The encoder will run on `device`, and the heads on the CPU. Whatever runs
-    /// on the CPU multiplies in int8.
-    pub fn from_bytes(bytes: &[u8], device: &Device) -> Result<Self> {
-        let mut archive = Archive::from_bytes(bytes, MODEL_FORMAT)?;
+    /// on the CPU multiplies in int8. Bytes that are passed by value are freed early.
+    pub fn from_bytes(bytes: impl AsRef<[u8]>, device: &Device) -> Result<Self> {
+        let archive = Archive::from_bytes(bytes.as_ref(), MODEL_FORMAT)?;
+        drop(bytes);
+        Self::from_archive(archive, device)
+    }
+
+    fn from_archive(mut archive: Archive, device: &Device) -> Result<Self> {
         let config: ModelConfig = archive.take_json("config")?;
         let labels: Labels = archive.take_json("labels")?;
         let width = config.encoder.transformer.width;

@@ -32,7 +32,7 @@ impl Analyzer {
         let device = Device::wgpu_options().init_async().await?;
         #[cfg(not(feature = "webgpu"))]
         let device = Device::flex();
-        Ok(Self(Model::from_bytes(&bytes, &device)?))
+        Ok(Self(Model::from_bytes(bytes, &device)?))
     }
 
     /// What the page shows of the model, as JSON.
