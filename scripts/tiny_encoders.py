@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import torch
+from encoder_reference import TEXTS, reference, to_json
 from transformers import (
     AutoConfig,
     AutoModelForMaskedLM,
@@ -15,8 +16,6 @@ from transformers import (
     PreTrainedTokenizerBase,
     XLMRobertaTokenizer,
 )
-
-from encoder_reference import TEXTS, reference, to_json
 
 ROOT = Path(__file__).parent.parent
 WORDS = 250
