@@ -4,6 +4,7 @@ Usage: python benches/pytorch.py f32|bf16 WORKLOAD cpu|cuda
 """
 
 import json
+import math
 import sys
 import time
 from pathlib import Path
@@ -18,6 +19,8 @@ BATCH_SIZE = 32
 
 def train(precision: str, workload: Path, device: str) -> float:
     """With fused attention and a fused AdamW. The embeddings are frozen, as ours are."""
+    if (precision, device) == ("bf16", "cpu") and not torch.ops.mkldnn._is_mkldnn_bf16_supported():
+        return math.nan  # Emulated bf16 is no peer.
     torch.set_num_threads(1)
     sentences = [sentence for item in json.loads(workload.read_bytes()) for sentence in item["sentences"]]
     pairs = [[0, *ids, 2] for sentence in sentences for _, ids in sentence["pairs"]]

@@ -44,8 +44,11 @@ fn spread(figures: impl IntoIterator<Item = f64>) -> String {
     format!("{median:.digits$} ({low:.digits$} to {high:.digits$})")
 }
 
-/// Prints one row. Each round gives our time and the peer's.
+/// Prints one row. Each round gives our time and the peer's, which is NaN if it cannot run here.
 fn compare(work: &str, workload: &str, rounds: &[[f64; 2]]) {
+    if rounds[0][1].is_nan() {
+        return;
+    }
     let [ours, peer] = [0, 1].map(|side| spread(rounds.iter().map(|times| times[side])));
     println!(
         "| {work} | {workload} | {ours} | {peer} | {} |",
