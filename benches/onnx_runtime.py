@@ -71,6 +71,8 @@ def main(command: str, workload: Path, threads: int) -> None:
         print(encode(session, texts, size, threads))
     else:
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
         sentences = [sentence for item in items for sentence in item["sentences"]]
         pairs = [(sentence["text"], category) for sentence in sentences for category, _ in sentence["pairs"]]
         for inputs in [[sentence["text"] for sentence in sentences], pairs]:

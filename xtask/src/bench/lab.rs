@@ -46,7 +46,7 @@ fn measure(command: Cmd) -> Result<Usage> {
 }
 
 impl<'a> Lab<'a> {
-    pub fn prepare(shell: &'a Shell, corpora: &Path, with_browser: bool) -> Result<Self> {
+    pub fn prepare(shell: &'a Shell, corpora: &Path) -> Result<Self> {
         ensure!(shell.path_exists(corpora), "there is no {}: run `polyaspect data fetch`", corpora.display());
         let (target, command) = (tools::target_dir(shell), checks::native_binary(shell)?);
         checks::cargo(shell, "build").args(["--example", "bench"]).run()?;
@@ -59,20 +59,18 @@ impl<'a> Lab<'a> {
         cmd!(shell, "{python} -m pip install --quiet --requirement benches/requirements.txt").run()?;
         cmd!(shell, "{ours} prepare {corpora} {folder}").run()?;
 
-        let mut lab = Self { shell, folder, command, ours, python, browser: None };
+        let lab = Self { shell, folder, command, ours, python, browser: None };
         if !shell.path_exists(lab.file(WORKLOADS[2], "best")) {
             lab.peer("export.py").arg(&lab.folder).run()?;
             for workload in WORKLOADS {
                 lab.onnx_runtime("tune", workload, 1).run()?;
             }
         }
-        if with_browser {
-            lab.browser = Some(lab.serve()?);
-        }
         Ok(lab)
     }
 
-    fn serve(&self) -> Result<(String, String)> {
+    /// Measure memory before this: a child's peak starts at its parent's, which the site makes large.
+    pub fn serve(&mut self) -> Result<()> {
         let shell = self.shell;
         tools::node_packages(shell)?;
         let runtime = ["ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm"]
@@ -94,7 +92,8 @@ impl<'a> Lab<'a> {
         }
         let (_, fastest) =
             times.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).context("no graph was exported")?;
-        Ok((url, fastest))
+        self.browser = Some((url, fastest));
+        Ok(())
     }
 
     pub fn file(&self, workload: &str, extension: &str) -> PathBuf {

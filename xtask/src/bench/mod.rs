@@ -74,8 +74,32 @@ impl Options {
 }
 
 pub fn run(shell: &Shell, options: &Options) -> Result<()> {
-    let lab = Lab::prepare(shell, &options.data_dir, options.has(Part::Browser))?;
-    println!("| Work | Text | Ours | Peer | Ratio |\n|---|---|---|---|---|");
+    let mut lab = Lab::prepare(shell, &options.data_dir)?;
+    println!("| Measure | Figure |\n|---|---|");
+    if options.has(Part::Threads) {
+        let rounds = options.repeat(|| Ok([lab.encode("short", 1)?, lab.encode("short", 2)?]))?;
+        for (side, name) in ["our", "the peer's"].into_iter().enumerate() {
+            let gain = spread(rounds.iter().map(|[one, two]| one[side] / two[side]));
+            println!("| Gain of {name} encoder from a second thread | {gain} |");
+        }
+        let whole = |threads| lab.analyze(&lab.file("short", "txt"), threads).map(|usage| usage.seconds);
+        println!("| Gain of a whole file | {} |", spread(options.repeat(|| Ok(whole(1)? / whole(2)?))?));
+    }
+    if options.has(Part::Limits) {
+        limits(&lab, options)?;
+    }
+    if options.has(Part::Browser) {
+        lab.serve()?;
+        let on_linux = cfg!(target_os = "linux").then_some(("memory", "Peak memory of the page (MB)"));
+        let everywhere = [
+            ("dispatches", "WebGPU: dispatches of the encoder"),
+            ("host", "WebGPU: its time on the host (ms)"),
+        ];
+        for (figure, title) in on_linux.into_iter().chain(everywhere) {
+            println!("| {title} | {} |", spread(options.repeat(|| lab.of_page(figure))?));
+        }
+    }
+    println!("\n| Work | Text | Ours | Peer | Ratio |\n|---|---|---|---|---|");
     if options.has(Part::Native) {
         options.on_each_workload("Encoder, native (s)", |workload| lab.encode(workload, 1))?;
         options.on_each_workload("Whole file, native (s)", |workload| {
@@ -100,29 +124,6 @@ pub fn run(shell: &Shell, options: &Options) -> Result<()> {
                     &Vec::from_iter(rounds.iter().map(|times| [times[0], times[peer]])),
                 );
             }
-        }
-    }
-    println!("\n| Measure | Figure |\n|---|---|");
-    if options.has(Part::Threads) {
-        let rounds = options.repeat(|| Ok([lab.encode("short", 1)?, lab.encode("short", 2)?]))?;
-        for (side, name) in ["our", "the peer's"].into_iter().enumerate() {
-            let gain = spread(rounds.iter().map(|[one, two]| one[side] / two[side]));
-            println!("| Gain of {name} encoder from a second thread | {gain} |");
-        }
-        let whole = |threads| lab.analyze(&lab.file("short", "txt"), threads).map(|usage| usage.seconds);
-        println!("| Gain of a whole file | {} |", spread(options.repeat(|| Ok(whole(1)? / whole(2)?))?));
-    }
-    if options.has(Part::Limits) {
-        limits(&lab, options)?;
-    }
-    if options.has(Part::Browser) {
-        let on_linux = cfg!(target_os = "linux").then_some(("memory", "Peak memory of the page (MB)"));
-        let everywhere = [
-            ("dispatches", "WebGPU: dispatches of the encoder"),
-            ("host", "WebGPU: its time on the host (ms)"),
-        ];
-        for (figure, title) in on_linux.into_iter().chain(everywhere) {
-            println!("| {title} | {} |", spread(options.repeat(|| lab.of_page(figure))?));
         }
     }
     Ok(())
