@@ -21,7 +21,7 @@ pub fn figure(analysis: &Analysis, canvas: Canvas) -> Element {
     let mut parts = Vec::new();
     for word in analysis.sentences.iter().flatten().flat_map(|sentence| &sentence.words) {
         match analysis.terms.iter().find(|term| term.span.overlaps(word.span)) {
-            None => parts.push((word.text.clone(), [Colour::Paper, Colour::Paper, Colour::Ink])),
+            None => parts.push((word.plain_text().to_owned(), [Colour::Paper, Colour::Paper, Colour::Ink])),
             Some(term) if term.span.start == word.span.start => {
                 let colour = Colour::Of(term.polarity);
                 parts.push((

@@ -39,7 +39,7 @@ impl<'a> Panel<'a> {
     pub fn all_of(sentence: &'a SentenceTrace, calibration: f32) -> Vec<Self> {
         let panel = |judgement: &'a Judgement| Self {
             title: title(judgement),
-            words: sentence.words.iter().map(|word| &word.text[..]).collect(),
+            words: sentence.words.iter().map(|word| word.plain_text()).collect(),
             keep_probabilities: &judgement.keep_probabilities,
             kept: judgement.kept.clone(),
             forced: vec![],

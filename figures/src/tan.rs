@@ -59,7 +59,7 @@ impl<'a> Moment<'a> {
     /// The left edge of each word, and then the right edge of them all.
     fn edges(&self) -> Vec<f32> {
         let ends = self.words.iter().scan(PADDING, |x, word| {
-            *x += word_width(&word.text) + 2.0 * WORD_GAP;
+            *x += word_width(word.plain_text()) + 2.0 * WORD_GAP;
             Some(*x)
         });
         [PADDING].into_iter().chain(ends).collect()
@@ -94,7 +94,7 @@ impl<'a> Moment<'a> {
         let names = (0..).zip(LANES).map(|(lane, name)| {
             canvas.text([PADDING, top + lane as f32 * LANE_PITCH + 46.0], 11.0, Colour::Faint, name)
         });
-        let middle = |word: usize| edges[word] + word_width(&self.words[word].text) / 2.0;
+        let middle = |word: usize| edges[word] + word_width(self.words[word].plain_text()) / 2.0;
         let arcs = output.clone().filter_map(|word| {
             let (head, relation) = (
                 heads[word].filter(|head| output.contains(head))?,
@@ -148,8 +148,9 @@ impl<'a> Moment<'a> {
             1 => ([Colour::Paper, Colour::Accent, Colour::Ink], "word candidate"),
             _ => ([Colour::Paper, Colour::Line, Colour::Ink], "word buffer"),
         };
-        let drawn =
-            canvas.word(&self.words[word].text, colours).set("font-weight", if is_term { 600 } else { 400 });
+        let drawn = canvas
+            .word(self.words[word].plain_text(), colours)
+            .set("font-weight", if is_term { 600 } else { 400 });
         moved(x, top + lane as f32 * LANE_PITCH).set("class", class).keyed(word).with(drawn)
     }
 
@@ -209,8 +210,8 @@ impl<'a> Moment<'a> {
 pub fn phrase(words: &[Word], range: Range<usize>) -> String {
     let spaced = |at: usize| {
         [
-            if at > range.start && words[at - 1].span.end < words[at].span.start { " " } else { "" },
-            &words[at].text,
+            if at > range.start && words[at].is_spaced_from(&words[at - 1]) { " " } else { "" },
+            words[at].plain_text(),
         ]
     };
     range.clone().flat_map(spaced).collect()
@@ -249,6 +250,20 @@ fn arc(canvas: Canvas, [from, to]: [f32; 2], [bottom, top]: [f32; 2], relation: 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_tag_between_two_words_is_no_space() {
+        // Good <b>tea</b>!
+        let words =
+            [("Good", 0, false), ("tea", 8, false), ("!", 15, true)].map(|(text, start, is_joined)| Word {
+                text: text.into(),
+                span: polyaspect_model::analysis::Span { start, end: start + text.len() },
+                plain: None,
+                is_joined,
+                dependency: None,
+            });
+        assert_eq!(phrase(&words, 0..3), "Good tea!");
+    }
 
     #[test]
     fn an_arc_lies_above_those_that_it_spans() {

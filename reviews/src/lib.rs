@@ -1,36 +1,44 @@
 //! Files of reviews in, and results out. It has no Burn inside and opens no file itself, so the
 //! command and the page share it.
 //!
-//! It reads JSON Lines, CSV, TSV, xlsx and plain text. All but xlsx are streamed.
+//! It reads tables (CSV, TSV, xlsx, xls and ods), JSON, JSON Lines and plain text, and gzip of any that is text.
+//! No row is merged, dropped or altered: where a file can be read in two ways, that is a [`Problem`].
 
-mod columns;
+mod container;
 mod delimited;
-mod json_lines;
+mod json;
+mod lines;
+mod options;
+mod problem;
 mod results;
 mod table;
 mod text;
 mod workbook;
 
-use std::{fmt, io::Read};
+use std::io::Read;
 
-pub use columns::key;
+pub use container::is_packed;
+pub use options::{Options, Quotes};
 use polyaspect_model::analysis::Analysis;
-pub use results::{CsvWriter, Finding, json_line};
-use serde::Deserialize;
+pub use problem::Problem;
+pub use results::{BYTE_ORDER_MARK, CsvWriter, Finding, json_line};
 use serde_json::Value;
+pub use table::key;
 pub use text::decoded;
 
-use self::text::Text;
+use self::{container::Container, delimited::Table, lines::Lines, text::Text};
 
 /// The most bytes that one record may have, in UTF-8: some 300 pages.
 pub const MAX_RECORD_BYTES: usize = 1_000_000;
+/// On a pipe, a problem with the format is final once this many lines have arrived.
+const PATIENCE_LINES: usize = 20;
 
 /// One input record.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Review {
     /// The record's own id, or else its number.
     pub id: Value,
-    /// Its text, untouched.
+    /// Its text, untouched. The texts of several columns are joined by an empty line.
     pub text: String,
     /// The aspects that the record names.
     pub aspects: Vec<String>,
@@ -46,6 +54,16 @@ impl Review {
     /// A review that is only a text.
     pub fn numbered(number: usize, text: String) -> Self {
         Self { id: number.to_string().into(), text, line: number, ..Self::default() }
+    }
+
+    /// Roughly the bytes of memory that it takes.
+    pub fn size(&self) -> usize {
+        let length = |value: &Value| value.as_str().map_or_else(|| value.to_string().len(), str::len);
+        let columns = self
+            .columns
+            .iter()
+            .map(|column @ (name, value)| size_of_val(column) + name.len() + length(value));
+        size_of::<Self>() + self.text.len() + columns.sum::<usize>()
     }
 
     /// The cell or field of this name, in any letter case.
@@ -64,49 +82,26 @@ pub fn cell(value: &Value) -> String {
     }
 }
 
-/// What a file may need to be told.
-#[derive(Clone, Debug, Default, Deserialize)]
-pub struct Options {
-    /// The column or field that holds the text.
-    pub column: Option<String>,
-    /// A label of the WHATWG Encoding Standard. The default is UTF-8, and a byte-order mark overrides it.
-    pub encoding: Option<String>,
-    /// The sheet of a workbook.
-    pub sheet: Option<String>,
-}
-
-/// Why a file cannot be read.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Problem {
-    /// The line, counted from 1, if one is at fault.
-    pub line: Option<usize>,
-    /// The cause, in one line.
-    pub reason: String,
-}
-
-impl Problem {
-    /// Of one line.
-    pub fn at(line: usize, reason: impl ToString) -> Self {
-        Self { line: Some(line), reason: reason.to_string() }
-    }
-
-    /// Of the whole file.
-    pub fn whole(reason: impl ToString) -> Self {
-        Self { line: None, reason: reason.to_string() }
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.line.map_or(Ok(()), |line| write!(formatter, "line {line}: "))?;
-        formatter.write_str(&self.reason)
-    }
-}
-
-impl std::error::Error for Problem {}
-
 /// The records of a file, in order. Reading may go on after a problem that names a line.
-pub type Reviews<'a> = &'a mut dyn Iterator<Item = Result<Review, Problem>>;
+pub struct Reviews<'a> {
+    /// How the file is read, for the user to check: its format, its sheet, its header and its text column.
+    pub description: String,
+    records: Box<dyn Iterator<Item = Result<Review, Problem>> + 'a>,
+}
+
+impl<'a> Reviews<'a> {
+    fn new(description: String, records: impl Iterator<Item = Result<Review, Problem>> + 'a) -> Self {
+        Self { description, records: Box::new(records) }
+    }
+}
+
+impl Iterator for Reviews<'_> {
+    type Item = Result<Review, Problem>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.records.next()
+    }
+}
 
 /// The extension of a file's name, in lower case.
 pub fn extension(name: &str) -> String {
@@ -115,36 +110,71 @@ pub fn extension(name: &str) -> String {
 
 /// Opens a file of reviews, and lends its records to `consume`.
 ///
-/// The name's extension tells the format. Without a telling one, a first line that is a JSON object
-/// means JSON Lines, and one that names a text column means a table.
+/// A workbook and gzip are known by their first bytes. The format of a text is told by the name's
+/// extension, or else by the text's start.
 pub fn read<T>(
     name: &str,
     bytes: impl Read,
     options: &Options,
     consume: impl FnOnce(Reviews) -> T,
 ) -> Result<T, Problem> {
-    let extension = extension(name);
-    match &extension[..] {
-        "xlsx" | "xlsm" => return workbook::read(bytes, options, consume),
-        "xls" | "xlsb" | "ods" | "numbers" => {
-            return Err(Problem::whole("save this workbook as .xlsx or as CSV"));
+    let mut text = match Container::open(bytes)? {
+        Container::Workbook(bytes) => return workbook::read(bytes, options, consume),
+        Container::Text(bytes) => Text::open(bytes, options.encoding.as_deref())?,
+    };
+    let extension = extension(name.to_lowercase().trim_end_matches(".gz"));
+    text.read_ahead(options.is_pipe)?;
+    let format = loop {
+        let format = TextFormat::of(&text, &extension, options);
+        let is_settled = format.as_ref().is_ok_and(|format| format.is_settled(&text));
+        if is_settled || !options.is_pipe || text.is_whole() || text.head_lines() >= PATIENCE_LINES {
+            break format?;
         }
-        "xml" => {
+        if !text.read_ahead(true)? {
+            break format?;
+        }
+    };
+    Ok(consume(match format {
+        TextFormat::Json(fields) => fields.reviews(text.into_reader()),
+        TextFormat::Table(table) => table.reviews(text.into_reader()),
+        TextFormat::Lines => {
+            let lines = Lines::new(text.into_reader());
+            let reviews = lines.map(|line| line.map(|line| Review::numbered(line.number, line.text)));
+            Reviews::new("one review on each line".into(), reviews)
+        }
+    }))
+}
+
+enum TextFormat {
+    Json(json::Fields),
+    Table(Table),
+    Lines,
+}
+
+impl TextFormat {
+    fn of(text: &Text, extension: &str, options: &Options) -> Result<Self, Problem> {
+        let start = text.start().to_ascii_lowercase();
+        let is_markup = ["<?xml", "<!doctype", "<html", "<table"].iter().any(|tag| start.starts_with(tag));
+        if is_markup || extension == "xml" {
             return Err(Problem::whole(
-                "XML is not a format of reviews to analyse; `evaluate` reads SemEval files",
+                "this is XML or HTML: save it from a spreadsheet as .xlsx or CSV (`evaluate` reads SemEval's XML)",
             ));
         }
-        _ => {}
-    }
-    let text = Text::open(bytes, options.encoding.as_deref())?;
-    let column = options.column.as_deref();
-    Ok(match &extension[..] {
-        "csv" | "tsv" => consume(&mut delimited::reviews(text, column)?),
-        "jsonl" | "ndjson" | "json" => consume(&mut json_lines::reviews(text, column)),
-        _ if json_lines::starts(&text.head) => consume(&mut json_lines::reviews(text, column)),
-        _ if column.is_some() || delimited::starts(&text.head) => {
-            consume(&mut delimited::reviews(text, column)?)
+        // Many web shops give their CSV the name of a workbook.
+        let is_named_table = matches!(extension, "csv" | "tsv" | "tab" | "xls" | "xlsx" | "ods");
+        let is_named_json = matches!(extension, "json" | "jsonl" | "ndjson");
+        if is_named_json || !is_named_table && options.separator.is_none() && json::starts(&start) {
+            return Ok(Self::Json(json::Fields::find(text, options)?));
         }
-        _ => consume(&mut text.lines().map(|line| line.map(|(number, text)| Review::numbered(number, text)))),
-    })
+        Ok(Table::find(text, is_named_table, extension, options)?.map_or(Self::Lines, Self::Table))
+    }
+
+    /// Whether what has arrived on a pipe is enough to start from.
+    fn is_settled(&self, text: &Text) -> bool {
+        match self {
+            Self::Json(fields) => fields.has_sample(),
+            Self::Table(table) => table.has_sample(),
+            Self::Lines => !delimited::may_become_table(text),
+        }
+    }
 }

@@ -12,6 +12,12 @@ const CSV_HEADER: [&str; 12] =
     ["id", "kind", "aspect", "category", "polarity", "confidence", "score", "start", "end", "evidence", "text", "domain"];
 /// The last column, for what a later record has and the first lacked.
 const MORE: &str = "more";
+/// A review's later rows repeat its id and its other cells only up to this size, or the output would grow
+/// as the product of a review's length and that of its cells.
+const REPEATED_BYTES: usize = 1000;
+
+/// Excel needs it at the start of a CSV file, or it garbles every accent.
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// A review's result as one line of JSON, without the line's end.
 pub fn json_line(review: &Review, analysis: &Analysis) -> String {
@@ -112,34 +118,48 @@ impl CsvWriter {
         let mut values = Map::from_iter(review.columns.iter().cloned());
         let mut carried: Vec<_> = self.columns.iter().map(|name| cell(&values.remove(name).into())).collect();
         carried.push(if values.is_empty() { String::new() } else { Value::from(values).to_string() });
+        carried.insert(0, cell(&review.id));
+        let repeated = shortest(&carried);
         let mut findings = Finding::all_of(analysis);
         findings.resize_with(findings.len().max(1), Finding::default);
 
         let number = |value: Option<f32>| value.map(|value| format!("{value:.4}")).unwrap_or_default();
-        encoded(findings.into_iter().enumerate().map(|(at, own)| {
+        encoded(findings.into_iter().enumerate().map(|(at, finding)| {
+            let (text, input) = if at == 0 { (&analysis.text[..], &carried) } else { ("", &repeated) };
             let [start, end] =
-                own.span.map(|span| [span.start, span.end].map(|at| at.to_string())).unwrap_or_default();
-            let (polarity, text) =
-                (own.polarity.map_or("", Polarity::name), if at == 0 { &analysis.text[..] } else { "" });
-            let (id, confidence, score) = (cell(&review.id), number(own.confidence), number(own.score));
-            let domain = analysis.domain.as_deref().unwrap_or("");
+                finding.span.map(|span| [span.start, span.end].map(|at| at.to_string())).unwrap_or_default();
             let ours = [
-                &id,
-                own.kind,
-                own.aspect,
-                own.category,
-                polarity,
-                &confidence,
-                &score,
+                input[0].as_str(),
+                finding.kind,
+                finding.aspect,
+                finding.category,
+                finding.polarity.map_or("", Polarity::name),
+                &number(finding.confidence),
+                &number(finding.score),
                 &start,
                 &end,
-                &own.evidence,
+                &finding.evidence,
                 text,
-                domain,
+                analysis.domain.as_deref().unwrap_or(""),
             ];
-            ours.map(String::from).into_iter().chain(carried.clone()).collect()
+            ours.map(String::from).into_iter().chain(input[1..].iter().cloned()).collect()
         }))
     }
+}
+
+/// The shortest of some cells that fit in [`REPEATED_BYTES`] together, with blanks in place of the others.
+fn shortest(cells: &[String]) -> Vec<String> {
+    let mut by_length = Vec::from_iter(0..cells.len());
+    by_length.sort_by_key(|&at| cells[at].len());
+    let mut kept = vec![String::new(); cells.len()];
+    let mut bytes = 0;
+    for at in by_length {
+        bytes += cells[at].len();
+        if bytes <= REPEATED_BYTES {
+            kept[at] = cells[at].clone();
+        }
+    }
+    kept
 }
 
 fn encoded(records: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {

@@ -1,145 +1,146 @@
-//! A file's bytes as text, with a count of its lines and a limit on each record.
+//! A file's bytes as text, of which the start is read ahead to tell the format.
 
-use std::{
-    cell::Cell,
-    io::{self, BufRead, BufReader, Cursor, Read},
-    iter,
-    rc::Rc,
-};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_rw::{DecodingReader, MalformedError};
 
-use crate::{MAX_RECORD_BYTES, Problem};
+use crate::{
+    MAX_RECORD_BYTES, Problem,
+    container::BUFFER_BYTES,
+    lines::{Lines, is_binary, line_ends, not_text},
+};
 
-/// So much of a file's start is read ahead, to tell its format.
-const HEAD_BYTES: usize = 1 << 16;
-
-pub fn too_long() -> String {
-    format!("the record is longer than the limit of {MAX_RECORD_BYTES} bytes")
-}
+/// So much is read ahead, which holds a header and the longest record.
+const HEAD_BYTES: usize = 2 * MAX_RECORD_BYTES;
 
 /// A whole file as text. `encoding` is as in [`crate::Options`].
 pub fn decoded(bytes: impl Read, encoding: Option<&str>) -> Result<String, Problem> {
-    let mut text = Text::open(bytes, encoding)?;
-    text.limit = usize::MAX;
-    io::read_to_string(text).map_err(problem)
+    let mut decoder = Decoder::new(Box::new(BufReader::new(bytes)), encoding)?;
+    let mut text = Vec::new();
+    decoder.read_to_end(&mut text).map_err(|error| Problem::reading(1 + line_ends(&text), error))?;
+    String::from_utf8(text).map_err(Problem::whole)
 }
 
-/// The problem that a [`Text`] put into an I/O error.
-pub fn problem(error: io::Error) -> Problem {
-    error.downcast().unwrap_or_else(Problem::whole)
-}
-
-pub fn ends_line(before: u8, byte: u8) -> bool {
-    byte == b'\r' || byte == b'\n' && before != b'\r'
-}
-
+/// Decoded text, in UTF-8.
 pub struct Text<'a> {
-    /// Its start, which reading it gives again.
-    pub head: String,
-    /// The bytes read since whoever reads it last set this to 0, after a record.
-    pub unfinished: Rc<Cell<usize>>,
-    limit: usize,
-    source: Box<dyn Read + 'a>,
-    encoding: &'static Encoding,
-    line: usize,
-    last_byte: u8,
+    head: Vec<u8>,
+    /// What follows the head, unless the text has ended.
+    rest: Option<Decoder<'a>>,
 }
 
 impl<'a> Text<'a> {
-    pub fn open(bytes: impl Read + 'a, encoding: Option<&str>) -> Result<Self, Problem> {
-        let unknown = |label| {
-            Problem::whole(format!("--encoding: `{label}` is unknown; try windows-1252, gb18030 or utf-16le"))
-        };
-        let named = encoding
-            .map(|label| Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| unknown(label)));
-        let encoding = named.transpose()?.unwrap_or(UTF_8);
-        let source = Box::new(DecodingReader::new(BufReader::new(bytes), encoding.new_decoder()));
-        // Readers buffer, so the count runs ahead of the record. The exact limit is checked on the record itself.
-        let limit = MAX_RECORD_BYTES + 2 * HEAD_BYTES;
-        let mut text = Self {
-            head: String::new(),
-            unfinished: Rc::default(),
-            limit,
-            source,
-            encoding,
-            line: 1,
-            last_byte: 0,
-        };
-
-        let mut head = Vec::new();
-        text.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(problem)?;
-        if head.iter().take(4).any(|&byte| byte == 0) {
-            return Err(Problem::at(
-                1,
-                "this is not text, or is UTF-16 without its mark: try --encoding utf-16le",
-            ));
-        }
-        (text.line, text.last_byte) = (1, 0);
-        text.unfinished.set(0);
-        Ok(Self {
-            head: String::from_utf8_lossy(&head).into(),
-            source: Box::new(Cursor::new(head).chain(text.source)),
-            ..text
-        })
+    pub fn open(bytes: Box<dyn BufRead + 'a>, encoding: Option<&str>) -> Result<Self, Problem> {
+        Ok(Self { head: Vec::new(), rest: Some(Decoder::new(bytes, encoding)?) })
     }
 
-    /// Each line with its number. LF, CRLF and CR end one. The first problem ends them all.
-    pub fn lines(self) -> impl Iterator<Item = Result<(usize, String), Problem>> + 'a {
-        let (unfinished, mut number) = (self.unfinished.clone(), 0);
-        let mut reader = Some(BufReader::new(self));
-        iter::from_fn(move || {
-            number += 1;
-            let line = next_line(reader.as_mut()?)
-                .map_err(|error| Problem::at(number, problem(error).reason))
-                .transpose()?;
-            unfinished.set(0);
-            let line = line.and_then(|own| {
-                if own.len() > MAX_RECORD_BYTES { Err(Problem::at(number, too_long())) } else { Ok(own) }
-            });
-            reader.take_if(|_| line.is_err());
-            Some(line.map(|line| (number, String::from_utf8_lossy(&line).into())))
-        })
-    }
-}
-
-fn next_line(reader: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
-    let mut line = Vec::new();
-    loop {
-        let buffer = reader.fill_buf()?;
-        let length = buffer.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(buffer.len());
-        let end = buffer.get(length).copied();
-        line.extend(&buffer[..length]);
-        reader.consume(length + usize::from(end.is_some()));
-        if end == Some(b'\r') && reader.fill_buf()?.first() == Some(&b'\n') {
-            reader.consume(1);
-        }
-        if end.is_some() || length == 0 {
-            return Ok((end.is_some() || !line.is_empty()).then_some(line));
-        }
-    }
-}
-
-impl Read for Text<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.source.read(buffer).map_err(|error| match MalformedError::wrapped_in(&error) {
-            None => error,
-            Some(_) => {
-                let name = self.encoding.name();
-                let reason = format!("the bytes are not valid {name}: name the file's encoding with --encoding, such as windows-1252");
-                io::Error::other(Problem::at(self.line, reason))
+    /// Lengthens the head, and returns whether there was room for that. On a pipe it stops at the
+    /// end of a line, where the writer may be waiting for an answer.
+    pub fn read_ahead(&mut self, is_pipe: bool) -> Result<bool, Problem> {
+        let limit = if is_pipe && self.head.is_empty() { BUFFER_BYTES } else { HEAD_BYTES };
+        let has_room = self.head.len() < limit;
+        let mut buffer = vec![0; BUFFER_BYTES];
+        while let Some(rest) = self.rest.as_mut().filter(|_| self.head.len() < limit) {
+            let length =
+                rest.read(&mut buffer).map_err(|error| Problem::reading(1 + line_ends(&self.head), error))?;
+            self.head.extend(&buffer[..length]);
+            if length == 0 {
+                self.rest = None;
+            } else if is_pipe && matches!(buffer[length - 1], b'\n' | b'\r') {
+                break;
             }
+        }
+        Ok(has_room)
+    }
+
+    /// Whether the head is all that there is.
+    pub fn is_whole(&self) -> bool {
+        self.rest.is_none()
+    }
+
+    /// The head, which may end in the middle of a line.
+    pub fn head(&self) -> &[u8] {
+        &self.head
+    }
+
+    /// The first few characters after any blank ones.
+    pub fn start(&self) -> String {
+        let start = self.head.trim_ascii_start();
+        String::from_utf8_lossy(&start[..start.len().min(100)]).into()
+    }
+
+    pub fn head_lines(&self) -> usize {
+        line_ends(&self.head)
+    }
+
+    /// The lines of the head that are complete.
+    pub fn lines(&self) -> Lines<&[u8]> {
+        let last_end = self.head.iter().rposition(|byte| matches!(byte, b'\n' | b'\r'));
+        let length = if self.is_whole() { self.head.len() } else { last_end.map_or(0, |at| at + 1) };
+        Lines::new(&self.head[..length])
+    }
+
+    /// The whole text, from its start.
+    pub fn into_reader(self) -> Box<dyn BufRead + 'a> {
+        match self.rest {
+            Some(rest) => {
+                Box::new(Cursor::new(self.head).chain(BufReader::with_capacity(BUFFER_BYTES, rest)))
+            }
+            None => Box::new(Cursor::new(self.head)),
+        }
+    }
+}
+
+/// Turns bytes into UTF-8. Those that are not valid give an error that holds a [`Problem`].
+struct Decoder<'a> {
+    reader: DecodingReader<Box<dyn BufRead + 'a>>,
+    encoding: &'static Encoding,
+}
+
+impl<'a> Decoder<'a> {
+    fn new(mut bytes: Box<dyn BufRead + 'a>, label: Option<&str>) -> Result<Self, Problem> {
+        let named = Encoding::for_label_no_replacement(label.unwrap_or(UTF_8.name()).as_bytes());
+        let named = named.ok_or_else(|| {
+            let label = label.unwrap_or_default();
+            Problem::whole(format!("--encoding: `{label}` is unknown; try windows-1252, gb18030 or utf-16le"))
         })?;
-        for &byte in &buffer[..length] {
-            self.line += usize::from(ends_line(self.last_byte, byte));
-            self.last_byte = byte;
-        }
-        self.unfinished.set(self.unfinished.get() + length);
-        if self.unfinished.get() > self.limit {
-            Err(io::Error::other(Problem::whole(too_long())))
-        } else {
-            Ok(length)
-        }
+        let start = bytes.fill_buf().map_err(Problem::whole)?;
+        let encoding = Encoding::for_bom(start).map_or(named, |(encoding, _)| encoding);
+        refuse_binary(start, encoding)?;
+        Ok(Self { reader: DecodingReader::new(bytes, named.new_decoder()), encoding })
+    }
+}
+
+/// Some encodings accept any bytes, so binary data must be refused before an error advises one.
+fn refuse_binary(start: &[u8], encoding: &'static Encoding) -> Result<(), Problem> {
+    if [UTF_16LE, UTF_16BE].contains(&encoding)
+        || !(is_binary(start) || start.iter().take(4).any(|&byte| byte == 0))
+    {
+        return Ok(());
+    }
+    let reads_well = |encoding: &&'static Encoding| {
+        let (text, _) = encoding.decode_without_bom_handling(start);
+        let is_odd = |c: char| c == char::REPLACEMENT_CHARACTER || c.is_control() && !c.is_whitespace();
+        // The last character may be cut in two.
+        text.contains(|c: char| c.is_ascii()) && !text.chars().rev().skip(1).any(is_odd)
+    };
+    Err(match [UTF_16LE, UTF_16BE].into_iter().find(reads_well) {
+        Some(encoding) => Problem::at(1, "this looks like UTF-16 without its byte-order mark")
+            .advise(&format!("add --encoding {}", encoding.name().to_lowercase()), "save the file as UTF-8"),
+        None => not_text(1),
+    })
+}
+
+impl Read for Decoder<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.reader.read(buffer).map_err(|error| match MalformedError::wrapped_in(&error) {
+            None => error,
+            Some(_) => io::Error::other(
+                Problem::whole(format!("the bytes are not valid {}", self.encoding.name())).advise(
+                    "name the file's encoding with --encoding, such as windows-1252",
+                    "save the file as UTF-8",
+                ),
+            ),
+        })
     }
 }

@@ -14,9 +14,27 @@ pub struct Word {
     /// Where it stands.
     #[serde(flatten)]
     pub span: Span,
+    /// The word as a reader sees it, where the input has HTML or a hard wrap inside it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plain: Option<String>,
+    /// Whether what stands between it and the word before is no space, but only a tag or a hard wrap.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_joined: bool,
     /// Its place in the sentence's tree, once a parser has read it.
     #[serde(flatten)]
     pub dependency: Option<Dependency>,
+}
+
+impl Word {
+    /// The word as a reader sees it: `café` for `caf&eacute;`.
+    pub fn plain_text(&self) -> &str {
+        self.plain.as_deref().unwrap_or(&self.text)
+    }
+
+    /// Whether a reader sees a space between the word before and this one.
+    pub fn is_spaced_from(&self, previous: &Word) -> bool {
+        previous.span.end < self.span.start && !self.is_joined
+    }
 }
 
 /// How a word hangs in its sentence's tree.

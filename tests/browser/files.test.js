@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 
 import { answer, assertClose, cli, live, press, run, saved, setUp, TINY_MODEL } from "./support.js";
 
@@ -31,21 +32,32 @@ test("a file of reviews gets a summary to sort, the command's results to downloa
   assert.deepEqual(await rows(), ["FOOD#QUALITY", "SERVICE#GENERAL"]);
   await press(files, "Reviews ↓");
   assert.deepEqual(await rows(), ["SERVICE#GENERAL", "FOOD#QUALITY"]);
-  assert.match(await files.locator("blockquote").first().textContent(), /^<b>El camarero<\/b>.*positive, review 3/);
+  assert.match(await files.locator("blockquote").first().textContent(), /^El camarero<\/b>.*positive, review 3/);
   assert.equal(String(await saved(page, files, "Download CSV")), `\ufeff${run("analyze", path, "--format", "csv")}`);
   assert.equal(String(await saved(page, files, "Download JSON Lines")), run("analyze", path));
   assert.equal(String(await saved(page, files, "Download report")), run("report", path));
 
   await page.setInputFiles("#reviews-file", "tests/fixtures/reviews.xlsx");
   await files.getByText("reviews.xlsx: 3 of 3 reviews").waitFor();
+  await files.getByText('Read as: sheet "May", header on row 3, text in column 2 ("Review")').waitFor();
 
-  await choose(page, "b.csv", Buffer.from("a,b\n1,El café estaba frío.\n", "latin1"));
-  for (const [cause, field, value] of [[/line 2: .*“Encoding”/, "Encoding", "latin1"], [/“Column”: \["a", "b"\]/, "Column", "b"]]) {
+  await choose(page, "b.csv", Buffer.from("id,bien,mal\n1,La sopa estaba rica.,El café estaba frío.\n", "latin1"));
+  for (const [cause, field, value] of [[/line 2: .*“Encoding”/, "Encoding", "latin1"], [/“Column” bien or “Column” mal/, "Column", "bien + 3"]]) {
     await files.getByText(cause).waitFor();
     await files.getByLabel(field).fill(value);
     await press(files, "Try again");
   }
   await files.getByText("b.csv: 1 of 1 reviews").waitFor();
+  await files.getByText('text in column 2 ("bien") and column 3 ("mal")').click();
+  await files.getByLabel("Column").fill("mal");
+  await press(files, "Read again");
+  await files.getByText('text in column 3 ("mal")').waitFor();
+
+  await choose(page, "c.json.gz", gzipSync('[{"review": "Muy bien."}, {"review": "Muy mal."}]'));
+  await files.getByText("c.json.gz: 2 of 2 reviews").waitFor();
+
+  await choose(page, "d.txt.gz", gzipSync("\n".repeat(5_000_000)));
+  await files.getByText("more than the page's limit of 500 MB").waitFor();
 
   await choose(page, "many.txt", "La sopa estaba fría.\n".repeat(50_000));
   await files.getByText(/many.txt: [1-9]\d* of 50000/).waitFor();

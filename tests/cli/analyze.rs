@@ -79,7 +79,8 @@ fn a_closed_pipe_ends_quietly() {
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success() && stderr.ends_with("a.txt: one review on each line\n"), "{stderr}");
 }
 
 #[test]
@@ -184,7 +185,7 @@ fn bad_input_names_its_cause_and_leaves_the_output_alone() {
             &[&b"ok\n".repeat(40_000)[..], b"caf\xe9"].concat(),
             "a.txt, line 40001: the bytes are not valid UTF-8",
         ),
-        ("a.csv", b"stars,remarks\n1,ok", "--column: [\"stars\", \"remarks\"]"),
+        ("a.csv", b"stars,remarks\n1,ok", "The columns are 1 \"stars\", 2 \"remarks\""),
     ] {
         analyze(&[&scratch.write(name, bytes), "-o", &output]).fails_with(cause);
     }

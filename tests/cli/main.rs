@@ -3,14 +3,16 @@
 mod analyze;
 mod built_in;
 mod domains;
+mod download;
 mod encoder;
 mod explain;
-mod fetch;
 mod labels;
 mod methods;
+mod mock_server;
 mod model_file;
 #[path = "../../reviews/tests/mutation/mod.rs"]
 mod mutation;
+mod output;
 mod report;
 mod reproduce;
 mod support;

@@ -52,6 +52,35 @@ fn the_checkpoints_of_each_release_resume() {
 }
 
 #[test]
+fn a_checkpoint_resumes_though_its_release_split_text_in_another_way() {
+    let scratch = Scratch::new();
+    let out = scratch.copy("tests/fixtures/format-2", "run");
+    syntax_and_unlabelled_text(&scratch);
+    let resume = || {
+        polyaspect(&[
+            "train",
+            "tests/fixtures/tiny-full.toml",
+            "--out",
+            &out,
+            "--resume",
+            "--data-dir",
+            &scratch.path(""),
+        ])
+    };
+    // Other words in the corpora give other digests, just as other rules do.
+    let reword = |name: &str, old, new| scratch.write(name, replaced(&scratch.read(name), old, new));
+    reword("toy.conllu", "menu", "view");
+    reword("native.xml", "<text>", "<text>Oui ");
+    resume().arg("--seed=9").fails_with("`seed` has changed");
+    let progress = String::from_utf8(resume().with_input(b"").stderr).unwrap();
+    assert!(progress.contains("student 120/120") && !progress.contains(" 10/"), "{progress}");
+
+    // The checkpoint now has today's rules, so a change is a change of the data.
+    reword("native.xml", "<text>", "<text>Non ");
+    resume().fails_with("`unlabelled` has changed");
+}
+
+#[test]
 fn a_file_that_is_missing_damaged_or_too_new_is_refused_in_one_line() {
     let sound = fs::read(in_repository(TINY_MODEL)).unwrap();
     let mut flipped = sound.clone();

@@ -49,6 +49,15 @@ fn a_report_counts_what_analyze_finds_and_is_the_same_from_its_results() {
 }
 
 #[test]
+fn results_followed_by_new_reviews_are_each_counted_once() {
+    let scratch = Scratch::new();
+    let result = polyaspect(&["analyze", "--text", "rude staff", "--model", TINY_MODEL]).succeeds();
+    let input =
+        scratch.write("a.jsonl", result.repeat(600) + "{\"text\": \"nice food\"}\n" + &result.repeat(600));
+    assert!(polyaspect(&["report", &input, "--model", TINY_MODEL]).succeeds().contains("Reviews: 1201 ("));
+}
+
+#[test]
 fn a_column_that_cannot_split_it_is_refused_and_the_old_report_stays() {
     let scratch = Scratch::new();
     let (output, many) = (scratch.write("r.html", "precious"), format!("text\n{}", "ok\n".repeat(300)));

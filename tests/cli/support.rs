@@ -116,6 +116,15 @@ impl Scratch {
         fs::read(self.path(name)).unwrap()
     }
 
+    /// The names of the files in one of its folders, in order.
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).unwrap();
+        let mut names =
+            Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()));
+        names.sort();
+        names
+    }
+
     /// Copies one of the repository's folders.
     pub fn copy(&self, folder: &str, name: &str) -> String {
         for (path, bytes) in

@@ -10,7 +10,7 @@ use polyaspect_figures::{
 };
 use polyaspect_model::{Model, Request};
 
-use crate::{Error, Result, files};
+use crate::{Error, Result, output::Output};
 
 /// A figure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
@@ -65,7 +65,7 @@ pub fn explain(model: &Model, options: &ExplainOptions) -> Result<()> {
         return Err(Error::Usage("explain writes SVG; the page can save a figure as PNG".into()));
     }
     let figure = figure(model, options)?;
-    files::write_output(options.output.as_deref(), None, |output| Ok(writeln!(output, "{figure}")?))
+    Output::new(options.output.as_deref())?.write(|output| Ok(writeln!(output, "{figure}")?))
 }
 
 fn figure(model: &Model, options: &ExplainOptions) -> Result<Element> {

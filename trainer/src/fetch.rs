@@ -2,15 +2,19 @@
 
 use std::{
     collections::BTreeMap,
-    fs::{self, OpenOptions},
-    io::{self, Write},
+    fs::{self, File},
+    io::{self, Read, Write},
     path::{Component, Path, PathBuf},
 };
 
-use indicatif::ProgressIterator;
 use serde::Deserialize;
 
-use crate::{Error, Result, error::InFile, files, hub};
+use crate::{
+    Error, Result,
+    download::{Downloader, Failure},
+    error::InFile,
+    files,
+};
 
 static MANIFEST: &str = include_str!("../../recipes/corpora.tsv");
 
@@ -73,9 +77,10 @@ pub fn fetch(options: &FetchOptions, output: &mut dyn Write) -> Result<()> {
     if options.list {
         return Ok(());
     }
-    let (agent, mut fetched) = (hub::agent(5), 0);
-    for corpus in corpora.iter().progress() {
-        fetched += usize::from(corpus.fetch(&agent, options)?);
+    let downloader = Downloader::new(None);
+    let mut fetched = 0;
+    for corpus in &corpora {
+        fetched += usize::from(corpus.fetch(&downloader, options)?);
     }
     Ok(writeln!(
         output,
@@ -97,44 +102,31 @@ fn read_manifest(path: Option<&Path>) -> Result<Vec<Corpus>> {
 }
 
 impl Corpus {
-    fn is_in(&self, path: &Path) -> Result<bool> {
-        Ok(files::sha256(&files::read(path)?).eq_ignore_ascii_case(&self.sha256))
+    fn is_in(&self, mut file: &File) -> io::Result<bool> {
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        Ok(files::sha256(&bytes).eq_ignore_ascii_case(&self.sha256))
     }
 
     /// Returns whether the file is new. It has its name only once its hash is right.
-    fn fetch(&self, agent: &ureq::Agent, options: &FetchOptions) -> Result<bool> {
+    fn fetch(&self, downloader: &Downloader, options: &FetchOptions) -> Result<bool> {
         let path = options.data_dir.join(&self.path);
         if path.exists() {
-            let changed = "it is not the published file: move it away, and fetch again";
-            return self.is_in(&path)?.then_some(false).ok_or(changed).in_file(&path);
+            if !File::open(&path).and_then(|file| self.is_in(&file)).in_file(&path)? {
+                return Err("it is not the published file: move it away, and fetch again").in_file(&path);
+            }
+            return Ok(false);
         }
         fs::create_dir_all(path.parent().unwrap_or(&options.data_dir)).in_file(&path)?;
-        let part = path.with_added_extension("part");
         let Self { upstream_repo, commit, upstream_path, .. } = self;
         let url =
             format!("{}/{upstream_repo}/{commit}/{upstream_path}", options.server.trim_end_matches('/'));
-        let again = |error| format!("the download failed, and the same command resumes it: {error}");
-        self.download(agent, &url, &part).map_err(again).in_file(&path)?;
-        if !self.is_in(&part)? {
-            fs::remove_file(&part).in_file(&part)?;
-            return Err(format!("what {url} sent has another SHA-256 than the manifest's")).in_file(&path);
-        }
-        fs::rename(&part, &path).map(|()| true).in_file(&path)
-    }
-
-    /// Adds to `part` the bytes that it lacks.
-    fn download(&self, agent: &ureq::Agent, url: &str, part: &Path) -> io::Result<()> {
-        let mut file = OpenOptions::new().create(true).append(true).open(part)?;
-        let present = file.metadata()?.len();
-        if present >= self.bytes {
-            return Ok(());
-        }
-        let response =
-            agent.get(url).set("Range", &format!("bytes={present}-")).call().map_err(io::Error::other)?;
-        // A server may ignore the range, and send the whole file.
-        if response.status() != 206 {
-            file.set_len(0)?;
-        }
-        io::copy(&mut io::Read::take(response.into_reader(), self.bytes + 1), &mut file).map(drop)
+        let check = |file: &File| match self.is_in(file)? {
+            true => Ok(()),
+            false => Err(Failure::WrongReply("it has another SHA-256 than the manifest's".into())),
+        };
+        // One byte more than the manifest states is enough to fail the check.
+        let outcome = downloader.save(&url, &path, self.bytes + 1, check);
+        outcome.map(|()| true).map_err(|failure| format!("{url}: {}", failure.with_advice())).in_file(&path)
     }
 }

@@ -2,18 +2,18 @@
 
 use std::{
     fs::{self, File},
-    io::{BufWriter, Read, Write},
-    path::Path,
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
 };
 
+use atomic_write_file::AtomicWriteFile;
 use polyaspect_model::bundle::stated_length;
 use polyaspect_reviews::Problem;
-use same_file::Handle;
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    Error, Result,
+    Result,
     error::{InFile, Located},
 };
 
@@ -33,21 +33,9 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// UTF-8, or UTF-16 after a byte-order mark.
 pub fn read_text(path: &Path) -> Result<String> {
-    polyaspect_reviews::decoded(File::open(path).in_file(path)?, None).map_err(without_options).located(path)
-}
-
-/// Only reviews to analyse have `--encoding`, `--column` and `--sheet`, so other files get other advice.
-pub fn without_options(Problem { line, reason }: Problem) -> Problem {
-    let advice = [
-        ("name the file's encoding with --encoding, such as windows-1252", "save the file as UTF-8"),
-        ("try --encoding utf-16le", "save it as UTF-8"),
-        ("choose one with --column", "call one of these `text`"),
-        ("choose one with --sheet", "keep one of these"),
-    ];
-    Problem {
-        line,
-        reason: advice.into_iter().fold(reason, |reason, (option, other)| reason.replace(option, other)),
-    }
+    polyaspect_reviews::decoded(File::open(path).in_file(path)?, None)
+        .map_err(Problem::without_options)
+        .located(path)
 }
 
 /// Reads a model's file only if it is as long as its header says, so that no other file fills the memory.
@@ -75,62 +63,24 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
     })
 }
 
-/// Replaces a file only once `write` has succeeded and its bytes are on the disk, so that a failure
-/// or a kill leaves the old file as it was.
-pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let fill = |file: &File| {
-        let mut buffer = BufWriter::new(file);
-        write(&mut buffer)?;
-        buffer.flush().in_file(path)
-    };
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        // A device or a pipe must be written to, not replaced.
-        return fill(&File::create(path).in_file(path)?);
-    }
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).in_file(path)?;
-    let folder = target.parent().unwrap_or(&target);
-    let temporary = tempfile::Builder::new().make_in(folder, |name| File::create_new(name)).in_file(path)?;
-    if let Some(metadata) = existing {
-        temporary.as_file().set_permissions(metadata.permissions()).in_file(path)?;
-    }
-    fill(temporary.as_file())?;
-    temporary.as_file().sync_all().in_file(path)?;
-    temporary.persist(target).map(drop).in_file(path)
+/// The file that a path leads to, through any symbolic links, whether or not it exists yet.
+pub fn resolved(path: &Path) -> Result<PathBuf> {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path)).in_file(path)
 }
 
-/// Writes to a file, which must not be the input, or else to standard output.
-pub fn write_output(
-    output: Option<&Path>,
-    input: Option<&Path>,
-    write: impl FnOnce(&mut dyn Write) -> Result<()>,
-) -> Result<()> {
-    let source = input.and_then(|path| {
-        if path == "-" {
-            Handle::stdin().ok()
-        } else {
-            path.is_file().then(|| Handle::from_path(path).ok())?
-        }
-    });
-    // Opening a pipe to compare it could wait for ever.
-    let target = match output {
-        Some(path) => path.is_file().then(|| Handle::from_path(path).ok()).flatten(),
-        None => Handle::stdout().ok().filter(|own| own.as_file().metadata().is_ok_and(|own| own.is_file())),
-    };
-    match output {
-        _ if target.is_some() && target == source => {
-            Err(Error::Usage("the output may not be the input".into()))
-        }
-        Some(path) => write_atomically(path, write),
-        None => {
-            let mut buffer = BufWriter::new(std::io::stdout().lock());
-            write(&mut buffer).and_then(|()| Ok(buffer.flush()?))
-        }
+/// Replaces a file only once `write` has succeeded and its bytes are on the disk, so that a failure
+/// or a kill leaves the old file as it was.
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        // A device or a pipe must be written to, not replaced.
+        return File::create(path).and_then(|mut file| write(&mut file)).in_file(path);
     }
+    let mut file = AtomicWriteFile::open(resolved(path)?).in_file(path)?;
+    write(file.as_file_mut()).and_then(|()| file.commit()).in_file(path)
 }
 
 pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
-    write_atomically(path, |file| file.write_all(bytes).in_file(path))
+    write_atomically(path, |file| file.write_all(bytes))
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {

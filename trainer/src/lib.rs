@@ -15,12 +15,15 @@
 
 mod backend;
 pub mod corpus;
+mod download;
 mod error;
 pub mod evaluate;
 pub mod explain;
 pub mod fetch;
 mod files;
 mod hub;
+mod journal;
+mod output;
 pub mod parity;
 mod plot;
 pub mod recipe;
@@ -36,6 +39,7 @@ use std::path::Path;
 pub use backend::Backend;
 use error::InFile;
 pub use error::{Error, Result};
+pub use output::spare_model;
 pub use polyaspect_model as model;
 use polyaspect_model::{Model, Request, analysis::Analysis};
 

@@ -3,7 +3,7 @@
 use std::{
     io::{self, Write},
     num::NonZeroUsize,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::ExitCode,
 };
 
@@ -14,10 +14,13 @@ use polyaspect::{
     evaluate::{self, EvaluateOptions},
     explain::{ExplainOptions, explain},
     fetch::{FetchOptions, fetch},
-    load_model, parity,
+    load_model,
+    model::Model,
+    parity,
     reproduce::{ReproduceOptions, reproduce},
     reviews::{AnalyzeOptions, ReportOptions, analyze_reviews, report},
     serve::{ServeOptions, serve},
+    spare_model,
     starter::init,
     train::{TrainOptions, train},
     translate::{TranslateOptions, translate},
@@ -42,7 +45,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Analyses a text or a file of reviews
-    #[command(after_help = examples(&[r#"analyze --text "El camarero fue muy amable." --aspect service"#, "analyze reviews.csv --column body -o results.csv", "analyze - --domain hotels < reviews.txt"]))]
+    #[command(after_help = examples(&[r#"analyze --text "El camarero fue muy amable." --aspect service"#, "analyze reviews.csv --column body -o results.csv", "analyze hotel.xlsx --column liked --column disliked", "analyze - --domain hotels < reviews.txt"]))]
     Analyze {
         #[command(flatten)]
         options: AnalyzeOptions,
@@ -138,6 +141,15 @@ struct ModelOptions {
     f32: bool,
 }
 
+impl ModelOptions {
+    /// `output` is where the command will write, which must not be the model's file.
+    fn load(&self, output: Option<&Path>) -> Result<Model> {
+        spare_model(output, self.model.as_deref())?;
+        let model = load_model(self.model.as_deref(), self.backend)?;
+        Ok(if self.f32 { model.into_f32() } else { model })
+    }
+}
+
 fn examples(arguments: &[&str]) -> String {
     arguments.iter().fold("Examples:".into(), |help, own| format!("{help}\n  polyaspect {own}"))
 }
@@ -149,14 +161,16 @@ fn run(cli: Cli) -> Result<()> {
             .build_global()
             .map_err(|error| Error::Usage(format!("--threads: {error}")))?;
     }
-    let load = |options: ModelOptions| {
-        load_model(options.model.as_deref(), options.backend)
-            .map(|model| if options.f32 { model.into_f32() } else { model })
-    };
     let result = match cli.command {
-        Command::Analyze { options, model } => return analyze_reviews(&load(model)?, &options),
-        Command::Report { options, model } => return report(&load(model)?, &options),
-        Command::Explain { options, model } => return explain(&load(model)?, &options),
+        Command::Analyze { options, model } => {
+            return analyze_reviews(&model.load(options.output.as_deref())?, &options);
+        }
+        Command::Report { options, model } => {
+            return report(&model.load(options.output.as_deref())?, &options);
+        }
+        Command::Explain { options, model } => {
+            return explain(&model.load(options.output.as_deref())?, &options);
+        }
         Command::Translate(options) => return translate(&options),
         Command::Init { folder } => return init(&folder),
         Command::Serve(options) => return serve(&options, &mut io::stdout()),
@@ -166,10 +180,10 @@ fn run(cli: Cli) -> Result<()> {
             clap_complete::generate(shell, &mut Cli::command(), "polyaspect", &mut script);
             String::from_utf8_lossy(&script).into()
         }
-        Command::Record(model) => serde_json::to_string(&pollster::block_on(load(model)?.record())?)
+        Command::Record(model) => serde_json::to_string(&pollster::block_on(model.load(None)?.record())?)
             .expect("plain data has a JSON form"),
         Command::Evaluate { options, model } => {
-            return evaluate::report(&load(model)?, &options, &mut io::stdout());
+            return evaluate::report(&model.load(None)?, &options, &mut io::stdout());
         }
         Command::Data(Data::Fetch(options)) => return fetch(&options, &mut io::stdout()),
         Command::Train(options) => train(&options)?.display().to_string(),

@@ -95,6 +95,8 @@ pub struct FileState {
     /// `running` or `stopped`
     pub state: String,
     pub error: Option<String>,
+    /// How it was read.
+    pub description: Option<String>,
     /// The number of its reviews, once it has been read.
     pub total: Option<usize>,
     pub summary: Option<Summary>,

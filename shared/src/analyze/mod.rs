@@ -154,7 +154,12 @@ impl Model {
 
     /// The pieces of a free phrase, or the reason why it cannot be an aspect.
     pub fn phrase(&self, aspect: &str) -> Result<Pieces> {
-        let words = text::words(&aspect_wording(aspect));
+        let wording = aspect_wording(aspect);
+        let mut words = text::words(&wording);
+        if words.is_empty() {
+            // An aspect that looks like nothing but an HTML tag is meant as it was typed.
+            words = text::words(&wording.replace('<', "< "));
+        }
         let pieces = self.vocabulary.pieces(&words)?;
         match (words.is_empty(), self.vocabulary.can_read(&words, &pieces)) {
             (true, _) => Err(Error::EmptyAspect),

@@ -41,13 +41,14 @@ pub struct EncoderConfig {
 }
 
 impl EncoderConfig {
+    fn validate(&self) -> Result<()> {
+        self.transformer.validate()?;
+        require(self.positions >= 8 && self.segments > 0, "an encoder has at least 8 positions and 1 segment")
+    }
+
     /// An encoder whose weights are still to be loaded.
     pub fn init(&self, device: &Device) -> Result<Encoder> {
-        self.transformer.validate()?;
-        require(
-            self.positions >= 8 && self.segments > 0,
-            "an encoder has at least 8 positions and 1 segment",
-        )?;
+        self.validate()?;
         let table = |entries| Initializer::Zeros.init([entries, self.transformer.width], device);
         Ok(Encoder {
             positions: table(self.positions),

@@ -42,13 +42,21 @@ struct HubConfig {
 }
 
 impl HubConfig {
-    /// XLM-R numbers its positions from just after the padding id.
-    fn first_position(&self) -> Result<usize> {
-        match self.model_type.as_str() {
-            "bert" => Ok(0),
-            "xlm-roberta" => Ok(self.pad_token_id.unwrap_or(1) + 1),
-            other => Err(Error::Config(format!("the model type is `{other}`, not `bert` or `xlm-roberta`"))),
+    /// The type is checked first, because other architectures have other fields.
+    fn parse(json: &str) -> Result<Self> {
+        let not_valid = |error: serde_json::Error| Error::Config(error.to_string());
+        let fields: serde_json::Value = serde_json::from_str(json).map_err(not_valid)?;
+        match fields["model_type"].as_str() {
+            Some("bert" | "xlm-roberta") | None => serde_json::from_value(fields).map_err(not_valid),
+            Some(other) => {
+                Err(Error::Config(format!("the model type is `{other}`, not `bert` or `xlm-roberta`")))
+            }
         }
+    }
+
+    /// XLM-R numbers its positions from just after the padding id.
+    fn first_position(&self) -> usize {
+        if self.model_type == "xlm-roberta" { self.pad_token_id.unwrap_or(1).saturating_add(1) } else { 0 }
     }
 
     fn ours(&self) -> Result<EncoderConfig> {
@@ -66,7 +74,7 @@ impl HubConfig {
                 norm_epsilon: self.layer_norm_eps,
                 dropout: self.hidden_dropout_prob,
             },
-            positions: self.max_position_embeddings.saturating_sub(self.first_position()?),
+            positions: self.max_position_embeddings.saturating_sub(self.first_position()),
             segments: self.type_vocab_size,
         })
     }
@@ -84,11 +92,15 @@ pub struct Pretrained {
 }
 
 impl Pretrained {
+    /// Says why an encoder with this `config.json` cannot be run, so that its weights need not be fetched.
+    pub fn check_config(config: &str) -> Result<()> {
+        HubConfig::parse(config)?.ours()?.validate()
+    }
+
     /// Builds it from the contents of `config.json`, `tokenizer.json` and `model.safetensors`.
     /// A weight that the encoder needs and the file lacks is an error.
     pub fn new(config: &str, tokenizer: String, weights: &[u8], device: &Device) -> Result<Self> {
-        let hub: HubConfig =
-            serde_json::from_str(config).map_err(|error| Error::Config(error.to_string()))?;
+        let hub = HubConfig::parse(config)?;
         let config = hub.ours()?;
         let file = SafeTensors::deserialize(weights).map_err(|error| Error::Damaged(error.to_string()))?;
         let encoder = load_weights(config.init(device)?, Weights::All, |name| {

@@ -140,8 +140,10 @@ impl Vocabulary {
 
     /// False if most words with letters hold a character that the vocabulary lacks.
     pub fn can_read(&self, words: &[Word], pieces: &Pieces) -> bool {
-        let lettered =
-            words.iter().zip(&pieces.words).filter(|(word, _)| word.text.contains(char::is_alphabetic));
+        let lettered = words
+            .iter()
+            .zip(&pieces.words)
+            .filter(|(word, _)| word.plain_text().contains(char::is_alphabetic));
         let is_unknown =
             |own: &Range<usize>| self.unknown.is_some_and(|id| pieces.ids[own.clone()].contains(&id));
         2 * lettered.clone().filter(|(_, own)| is_unknown(own)).count() <= lettered.count()

@@ -57,7 +57,7 @@ impl Case {
     /// Whether the model is still right when it reads the sentence without some words.
     async fn is_right_without(&self, model: &Model, deleted: &[usize]) -> Result<bool> {
         let left = self.words.iter().enumerate().filter(|(at, _)| !deleted.contains(at));
-        let text = Vec::from_iter(left.map(|(_, word)| &word.text[..])).join(" ");
+        let text = Vec::from_iter(left.map(|(_, word)| word.plain_text())).join(" ");
         let case = Self::of(model, &text, &self.judgement.aspect, self.gold).await?;
         Ok(case.is_some_and(|case| case.is_right(case.judgement.logits)))
     }

@@ -1,11 +1,21 @@
 //! From raw text to sentences of words, and to the normal form that the tokenizer sees.
 //!
-//! Every model is trained on this behaviour, so a change here is a change of the model format.
+//! ```text
+//! input -> plain text, without HTML and hard wraps -> words -> sentences -> normal form
+//! ```
+//!
+//! There is one set of rules for all models and languages, and models are trained on it.
 //! Byte offsets stay inside this module: what leaves it counts code points of the untouched input.
 
+mod clitics;
+mod lexicon;
+mod markup;
 mod normal_form;
+mod plain;
 mod sentences;
+mod stops;
 mod words;
+mod wrapping;
 
 pub(crate) use normal_form::NormalForm;
 pub use normal_form::without_accent;
@@ -15,6 +25,9 @@ pub use words::{is_elision, is_word_like, words};
 use std::ops::Range;
 
 use crate::{analysis::Span, trace::Word};
+
+/// The edition of these rules. A checkpoint stores it, since it holds digests of texts as they were split.
+pub const RULES_EDITION: u32 = 2;
 
 /// The span from the first of these words to the last.
 ///

@@ -5,7 +5,10 @@ use std::ops::Range;
 
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 
-use super::words::is_elision;
+use super::{
+    lexicon::{is_comma, is_terminal_mark, is_unspaced},
+    words::is_elision,
+};
 use crate::trace::Word;
 
 /// A sentence in normal form.
@@ -20,8 +23,8 @@ impl NormalForm {
         let mut text = String::new();
         let mut word_bytes: Vec<Range<usize>> = Vec::with_capacity(words.len());
         for (index, word) in words.iter().enumerate() {
-            let normal = normalise(&word.text);
-            let was_spaced = index > 0 && words[index - 1].span.end < word.span.start;
+            let normal = normalise(word.plain_text());
+            let was_spaced = index > 0 && word.is_spaced_from(&words[index - 1]);
             if was_spaced && takes_space(&text, &normal) {
                 text.push(' ');
             }
@@ -35,19 +38,20 @@ impl NormalForm {
 /// Control characters, zero-width and direction marks, soft hyphens and variation selectors.
 pub(super) fn is_invisible(c: char) -> bool {
     c.is_control()
-        || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
+        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
         || matches!(c, '\u{2060}'..='\u{206f}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}')
 }
 
 /// NFKC with straight quotes. A word in capitals is lower-cased, because a cased vocabulary would
-/// break it into letters.
+/// break it into letters. Arabic loses its vowel marks, which few writers type, and the stroke that stretches a word.
 fn normalise(word: &str) -> String {
     let straighten = |c| match c {
         '’' | '‘' | '´' | '`' => '\'',
         '“' | '”' | '„' => '"',
         other => other,
     };
-    let visible = word.chars().filter(|&c| !is_invisible(c)).map(straighten);
+    let is_arabic_ornament = |c| matches!(c, '\u{640}' | '\u{64b}'..='\u{652}');
+    let visible = word.chars().filter(|&c| !is_invisible(c) && !is_arabic_ornament(c)).map(straighten);
     let normal: String = ComposingNormalizer::new_nfkc().normalize_iter(visible).collect();
     let capitals = normal.chars().filter(|c| c.is_uppercase()).count();
     if capitals > 1 && !normal.chars().any(char::is_lowercase) { normal.to_lowercase() } else { normal }
@@ -61,13 +65,12 @@ pub fn without_accent(c: char) -> char {
 
 /// French typography and word-split corpora put spaces where other text has none.
 fn takes_space(before: &str, after: &str) -> bool {
-    let is_han = |c| matches!(c, '\u{3400}'..='\u{9fff}');
-    let closes =
-        after.starts_with(['.', ',', ';', ':', '!', '?', ')', '%', '。', '、']) || matches!(after, "n't");
+    let closes = after.starts_with(|c| is_terminal_mark(c) || is_comma(c) || ".:)%".contains(c))
+        || matches!(after, "n't");
     !(closes
         || before.ends_with('(')
         || before.rsplit(' ').next().is_some_and(is_elision)
-        || before.ends_with(is_han) && after.starts_with(is_han))
+        || before.ends_with(is_unspaced) && after.starts_with(is_unspaced))
 }
 
 #[cfg(test)]

@@ -1,8 +1,10 @@
-//! Sentence boundaries: Unicode's (UAX #29), with two additions for the way reviews are typed.
+//! Divides a text's words into sentences.
 
-use icu_segmenter::SentenceSegmenter;
-
-use super::words::{is_word_like, words_from};
+use super::{
+    lexicon::is_comma,
+    stops::starts_sentence,
+    words::{Token, tokens},
+};
 use crate::trace::Word;
 
 /// A longer run of words is read as several sentences. That keeps the cost of a text linear in its
@@ -11,63 +13,116 @@ pub const MAX_SENTENCE_WORDS: usize = 80;
 
 /// The sentences of a text, each with at least one word. Every word is in exactly one.
 pub fn sentences(text: &str) -> Vec<Vec<Word>> {
-    let boundaries: Vec<usize> = SentenceSegmenter::new(Default::default()).segment_str(text).collect();
-    let mut sentences = Vec::new();
-    let mut start = 0;
-    for pair in boundaries.windows(2) {
-        let part = &text[pair[0]..pair[1]];
-        let words = words_from(part, start);
-        start += part.chars().count();
-        let mut rest = words.as_slice();
-        while !rest.is_empty() {
-            let (sentence, later) = rest.split_at(first_sentence_length(rest));
-            sentences.push(sentence.to_vec());
-            rest = later;
-        }
+    let tokens = tokens(text);
+    let mut lengths = Vec::new();
+    let mut rest = &tokens[..];
+    while !rest.is_empty() {
+        let length = first_sentence_length(rest);
+        lengths.push(length);
+        rest = &rest[length..];
     }
-    sentences
+    let mut words = tokens.into_iter().map(|token| token.word);
+    lengths.into_iter().map(|length| words.by_ref().take(length).collect()).collect()
 }
 
-fn first_sentence_length(words: &[Word]) -> usize {
-    let in_reach = &words[..words.len().min(MAX_SENTENCE_WORDS + 1)];
-    if let Some(before) = in_reach.windows(3).position(is_full_stop) {
-        return before + 2;
+fn first_sentence_length(tokens: &[Token]) -> usize {
+    // A division should leave neither part shorter than this.
+    let shortest = MAX_SENTENCE_WORDS / 4;
+    let reach = tokens.len().min(MAX_SENTENCE_WORDS + shortest);
+    let length = (1..reach).find(|&at| starts_sentence(&tokens[..at], &tokens[at..])).unwrap_or(reach);
+    if length <= MAX_SENTENCE_WORDS {
+        return length;
     }
-    if words.len() <= MAX_SENTENCE_WORDS {
-        return words.len();
-    }
-    let follows_clause = |&length: &usize| {
-        matches!(words[length - 1].text.as_str(), "," | ";" | ":" | "." | "，" | "；" | "、")
-    };
-    let longest = MAX_SENTENCE_WORDS.min(words.len() - MAX_SENTENCE_WORDS / 4);
-    (MAX_SENTENCE_WORDS / 4..=longest).rev().find(follows_clause).unwrap_or(longest)
-}
-
-/// Unicode takes any full stop before a lower-case word for an abbreviation's. Many reviews have no
-/// capitals, so we do that only after a word of up to three letters.
-fn is_full_stop(three: &[Word]) -> bool {
-    let [before, mark, after] = three else { return false };
-    mark.text == "."
-        && mark.span.end < after.span.start
-        && before.text.chars().count() > 3
-        && is_word_like(&after.text)
+    let follows_clause =
+        |&at: &usize| tokens[at - 1].text().starts_with(|c| is_comma(c) || c == ':' || c == '.');
+    let longest = length - shortest;
+    (shortest..=longest).rev().find(follows_clause).unwrap_or(longest)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::text::{normal_form::is_invisible, span_of};
+    use crate::text::{NormalForm, normal_form::is_invisible, plain::Plain, span_of};
+
+    /// Each text is given with `¦` where a sentence starts.
+    #[track_caller]
+    fn assert_divided(marked_texts: &[&str]) {
+        for marked in marked_texts {
+            let text = marked.replace('¦', "");
+            let found = Vec::from_iter(sentences(&text).iter().map(|words| span_of(words).of(&text)));
+            assert_eq!(found, Vec::from_iter(marked.split('¦').map(str::trim)));
+        }
+    }
 
     #[test]
     fn finds_sentences_as_reviews_type_them() {
-        for (text, expected) in [
-            ("Great soup. Slow staff!\nNo view", vec!["Great soup.", "Slow staff!", "No view"]),
-            ("great soup. slow staff", vec!["great soup.", "slow staff"]),
-            ("soup, bread etc. were fine... really", vec!["soup, bread etc. were fine... really"]),
-            ("菜很好。服务很差。", vec!["菜很好。", "服务很差。"]),
+        assert_divided(&[
+            "Great soup. ¦Slow staff!\n¦No view",
+            "great soup. ¦the tea was bad. ¦staff slow . ¦no view",
+            "Nice view.¦The bed was hard.¦the tea was cold.¦5 stars",
+            "soup, bread etc. were fine... really... ¦Come back?! 😀 ¦¡Claro!",
+            "She said \"never again.\" ¦\"Why?\", I asked (twice). ¦« Bon. » ¦Voilà",
+            "Booked on Booking.com and Amazon.de, see https://a.example/b.c?d=1 or ann@mail.example today.",
+        ]);
+    }
+
+    #[test]
+    fn an_abbreviation_or_an_ordinal_ends_no_sentence() {
+        assert_divided(&[
+            "Dr. Lee at Mt. Kisco charged approx. 12.50 euros, i.e. too much, for room no. 4.",
+            "We ate on Main St. ¦The tea came at 5 p.m. ¦Staff brought cups etc. ¦Nobody smiled.",
+            "Die Suite in der 2. Etage war inkl. Frühstück z.B. am 4. Mai teuer. ¦Note 3. ¦Schade.",
+            "Oda 3. katta ve Sn. Ali yardım etti. ¦Отель на ул. Ленина, т.е. в центре.",
+            "I give it 4/5. ¦would go again",
+            "Made in the U.S.A. for ca. 20 euros. ¦Never mind. ¦Mine is an L. ¦I like it.",
+            "1. Tea was cold.\n¦2. Staff were kind at St.\nAnne",
+        ]);
+    }
+
+    #[test]
+    fn each_script_has_its_own_marks() {
+        assert_divided(&[
+            "菜很好。¦服务很差！¦“不来了。”¦他说.¦好",
+            "「おいしい！」と思いました。¦でも高いです\n¦残念。",
+            "국물이 맛있어요 ¦배달은 느립니다~ ¦개선이 필요 해요.¦별로",
+            "الغرفة نظيفة، والطعام لذيذ. ¦هل أعود؟ ¦نعم",
+            "बैटरी अच्छी है। ¦कैमरा खराब है | ¦डॉ. राव खुश हैं",
+        ]);
+    }
+
+    #[test]
+    fn a_line_break_ends_a_sentence_unless_it_is_a_hard_wrap() {
+        assert_divided(&[
+            "good tea\n¦slow staff\n¦no view",
+            "The room was spacious and very clean\n¦The staff were rude.",
+            "Pros:\n¦- cheap and\n¦- quiet\n¦2) Parking: no\n¦Wifi: yes 👍\n¦would return.",
+            "The tea was not\n\n¦good.",
+            "the tea was not\r\ngood",
+        ]);
+    }
+
+    #[test]
+    fn untidy_text_reaches_the_model_as_its_clean_twin_does() {
+        let forms = |text| Vec::from_iter(sentences(text).iter().map(|words| NormalForm::new(words).text));
+        for (untidy, clean) in [
+            ("The tea isn&#39;t hot.<br />The cake is&nbsp;fine.", "The tea isn't hot. The cake is fine."),
+            ("<p>Tr&egrave;s <b>bon</b>ne (<i>vue</i>)</p><p>lit dur</p>", "Très bonne (vue)\n\nlit dur"),
+            ("It doesn&amp;#x27;t fit&lt;br&gt;<A HREF=\"x?a=1\">Sad</A><!-- end -->", "It doesn't fit\nSad"),
+            ("The bed was far too<br>\nhard.", "The bed was far too hard."),
+            (
+                "Leider war bei uns das ganze große\nZimmer schmutzig.",
+                "Leider war bei uns das ganze große Zimmer schmutzig.",
+            ),
+            (
+                "We waited and then\nI left the well-\nknown bar.",
+                "We waited and then I left the well-known bar.",
+            ),
+            ("这家店的服\n务不好。", "这家店的服务不好。"),
+            ("部屋 は きれい", "部屋はきれい"),
+            ("الطعام ليس\nجيـــدًا ، أبدا .", "الطعام ليس جيدا، أبدا."),
+            ("खाना अच्छा\nनहीं था ।", "खाना अच्छा नहीं था।"),
         ] {
-            let found: Vec<_> = sentences(text).iter().map(|words| span_of(words).of(text)).collect();
-            assert_eq!(found, expected);
+            assert_eq!(forms(untidy), forms(clean));
         }
     }
 
@@ -107,6 +162,16 @@ mod tests {
             ":",
             "3",
             "İ",
+            "\n",
+            "\r",
+            "&eacute;",
+            "&amp;#39;",
+            "&nbsp;",
+            "<b>",
+            "<br/>",
+            "</p>",
+            "음식이",
+            "والغرفة",
         ];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
@@ -119,11 +184,11 @@ mod tests {
                     assert!(word.span.start >= end, "{text:?}");
                     assert_eq!(word.span.of(&text), word.text);
                     end = word.span.end;
-                    covered += &word.text;
+                    covered += word.plain_text();
                 }
             }
             let visible = |text: &str| text.replace(|c: char| c.is_whitespace() || is_invisible(c), "");
-            assert_eq!(visible(&covered), visible(&text));
+            assert_eq!(visible(&covered), visible(&Plain::of(&text).text));
         }
     }
 }

@@ -1,9 +1,9 @@
-//! Word boundaries: Unicode's (UAX #29, with ICU's dictionary for Chinese), refined so that an
+//! Word boundaries: Unicode's (UAX #29, with ICU's dictionary for Chinese and Japanese), refined so that an
 //! aspect term can start and end wherever people's labels do.
 
 use icu_segmenter::WordSegmenter;
 
-use super::normal_form::is_invisible;
+use super::{clitics, lexicon::is_line_break, normal_form::is_invisible, plain::Plain};
 use crate::{analysis::Span, trace::Word};
 
 /// The French and Italian words that lose their vowel and lean on the next one.
@@ -15,25 +15,64 @@ const ELIDED: [&str; 21] = [
 /// A longer run of letters is read as several words, which bounds the size of a sentence.
 const MAX_WORD_LENGTH: usize = 100;
 
-/// The words and punctuation marks of a text. Only blank and invisible characters are in none.
-pub fn words(text: &str) -> Vec<Word> {
-    words_from(text, 0)
+/// What stands before a word in the plain text.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Gap {
+    None,
+    Space,
+    Line,
+    Paragraph,
 }
 
-/// The words of a part of the input that starts at code point `start`.
-pub(super) fn words_from(text: &str, mut start: usize) -> Vec<Word> {
-    let boundaries: Vec<usize> = WordSegmenter::new_auto(Default::default()).segment_str(text).collect();
-    let mut words = Vec::new();
-    for pair in boundaries.windows(2) {
-        for part in refine(&text[pair[0]..pair[1]]) {
-            let span = Span { start, end: start + part.chars().count() };
-            start = span.end;
-            if !part.chars().all(|c| c.is_whitespace() || is_invisible(c)) {
-                words.push(Word { text: part.into(), span, dependency: None });
-            }
+impl Gap {
+    fn of(blanks: &str) -> Self {
+        match blanks.matches(is_line_break).count() - blanks.matches("\r\n").count() {
+            _ if blanks.is_empty() => Self::None,
+            0 => Self::Space,
+            1 => Self::Line,
+            _ => Self::Paragraph,
         }
     }
-    words
+}
+
+/// A word, with what the rules for sentences need to know of it.
+pub(super) struct Token {
+    pub word: Word,
+    pub gap: Gap,
+}
+
+impl Token {
+    pub fn text(&self) -> &str {
+        self.word.plain_text()
+    }
+}
+
+/// The words and punctuation marks of a text. Only HTML tags and blank or invisible characters are in none.
+pub fn words(text: &str) -> Vec<Word> {
+    tokens(text).into_iter().map(|token| token.word).collect()
+}
+
+pub(super) fn tokens(input: &str) -> Vec<Token> {
+    let plain = Plain::of(input);
+    let code_points = Vec::from_iter(input.chars());
+    let boundaries = Vec::from_iter(WordSegmenter::new_auto(Default::default()).segment_str(&plain.text));
+    let mut origins = plain.origins.into_iter();
+    let mut tokens: Vec<Token> = Vec::new();
+    let mut blanks = String::new();
+    for part in boundaries.windows(2).flat_map(|pair| refine(&plain.text[pair[0]..pair[1]])) {
+        let span = origins.by_ref().take(part.chars().count()).reduce(Span::to).expect("no part is empty");
+        if part.chars().all(|c| c.is_whitespace() || is_invisible(c)) {
+            blanks += part;
+            continue;
+        }
+        let text = String::from_iter(&code_points[span.start..span.end]);
+        let gap = Gap::of(&blanks);
+        let is_joined = gap == Gap::None && tokens.last().is_some_and(|last| last.word.span.end < span.start);
+        let plain = (text != part).then(|| part.into());
+        tokens.push(Token { word: Word { text, span, plain, is_joined, dependency: None }, gap });
+        blanks.clear();
+    }
+    tokens
 }
 
 /// Whether the word has a letter or a digit, unlike a punctuation mark or an emoji.
@@ -52,7 +91,7 @@ fn is_apostrophe(c: char) -> bool {
 }
 
 /// Splits what Unicode holds together: `l'` `accueil`, `chef` `'s`, `was` `n't`, `good` `.` `Bad`,
-/// and words joined by a narrow space or by a byte-order mark.
+/// Arabic and Korean clitics, and words joined by a narrow space or by a byte-order mark.
 fn refine(segment: &str) -> Vec<&str> {
     let mut cuts = vec![0];
     for (at, c) in segment.char_indices() {
@@ -71,6 +110,7 @@ fn refine(segment: &str) -> Vec<&str> {
             cuts.extend([at, after]);
         }
     }
+    cuts.extend(clitics::cut(segment));
     cuts.extend(segment.char_indices().step_by(MAX_WORD_LENGTH).map(|(at, _)| at).chain([segment.len()]));
     cuts.sort_unstable();
     cuts.dedup();
@@ -90,6 +130,12 @@ mod tests {
             ("服务员很热情", "服务|员|很|热情"),
             ("cafe\u{301}\u{202f}! \u{200b} 👨‍👩‍👧", "cafe\u{301}|!|👨‍👩‍👧"),
             (" \t\r\n\u{feff}", ""),
+            ("El caf&eacute; <b>no</b> wasn&#39;t", "El|caf&eacute;|no|was|n&#39;t"),
+            ("I <3 B&B; <a bit slow> &nosuch;", "I|<|3|B|&|B|;|<|a|bit|slow|>|&|nosuch|;"),
+            ("部屋は広いです", "部屋|は|広い|です"),
+            ("음식이 맛있고 서비스는 별로 식당에서 사이", "음식|이|맛있고|서비스|는|별로|식당|에서|사이"),
+            ("الفندق والغرفة وبالمطعم والد", "الفندق|و|الغرفة|وب|المطعم|والد"),
+            ("बैटरी अच्छी है।", "बैटरी|अच्छी|है|।"),
         ] {
             let found: Vec<_> = words(text).into_iter().map(|word| word.text).collect();
             assert_eq!(found.join("|"), expected);

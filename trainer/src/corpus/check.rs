@@ -50,7 +50,7 @@ pub fn check(options: &CheckOptions, output: &mut dyn Write) -> Result<()> {
             }));
         }
         problems.sort_by_key(|(_, problem)| problem.line);
-        for (kind, Problem { line, reason }) in problems {
+        for (kind, Problem { line, reason, .. }) in problems {
             writeln!(
                 output,
                 "{}",

@@ -16,12 +16,12 @@ use std::path::Path;
 
 pub(crate) use locate::locate;
 use polyaspect_model::{metrics::Labelled, text};
-use polyaspect_reviews::{Options, Problem, extension};
+use polyaspect_reviews::{Options, Problem, Review, extension, is_packed};
 pub use translations::{Translation, read_translations};
 pub use treebank::{Parsed, is_treebank, read_treebank};
 
 use self::record::Record;
-use crate::{Result, error::Located, files};
+use crate::{Result, error::Located, files, reviews::printable};
 
 /// A sentence of a labelled corpus.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,13 +59,13 @@ enum Format {
 
 impl Format {
     fn of(name: &str, bytes: &[u8]) -> std::result::Result<(Self, String), Problem> {
-        if extension(name).starts_with("xls") {
+        if is_packed(bytes) {
             return Ok((Self::Reviews, String::new()));
         }
-        let text = polyaspect_reviews::decoded(bytes, None).map_err(files::without_options)?;
+        let text = polyaspect_reviews::decoded(bytes, None).map_err(Problem::without_options)?;
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let format = match &extension(name)[..] {
-            "csv" | "jsonl" | "ndjson" | "json" => Self::Reviews,
+            "csv" | "xls" | "jsonl" | "ndjson" | "json" => Self::Reviews,
             own if own == "xml" || text.trim_start().starts_with("<?xml") => Self::Xml,
             _ if text.lines().take(20).any(|line| line.contains(triplets::SEPARATOR)) => Self::Triplets,
             _ if bio::starts(&text) => Self::Bio,
@@ -73,6 +73,16 @@ impl Format {
         };
         Ok((format, text))
     }
+}
+
+/// The records of a file in [`Format::Reviews`]. It says how the file is read, since its text column is found by a rule.
+fn read_records(name: &str, bytes: &[u8]) -> Vec<std::result::Result<Review, Problem>> {
+    let records = polyaspect_reviews::read(name, bytes, &Options::default(), |records| {
+        eprintln!("{}", printable(&format!("reading {name}: {}", records.description)));
+        Vec::from_iter(records)
+    });
+    let records = records.unwrap_or_else(|problem| vec![Err(problem)]);
+    records.into_iter().map(|record| record.map_err(Problem::without_options)).collect()
 }
 
 impl Reading {
@@ -113,9 +123,8 @@ pub fn read_labels(path: &Path) -> Result<Vec<CorpusSentence>> {
 pub fn read_text(path: &Path) -> Result<Vec<CorpusSentence>> {
     let (name, bytes) = (path.to_string_lossy(), files::read(path)?);
     let texts: Vec<(usize, String)> = if Format::of(&name, &bytes).located(path)?.0 == Format::Reviews {
-        let reviews = polyaspect_reviews::read(&name, &bytes[..], &Options::default(), |all| all.collect());
-        let reviews: Vec<polyaspect_reviews::Review> =
-            reviews.flatten().map_err(files::without_options).located(path)?;
+        let reviews = read_records(&name, &bytes).into_iter().collect::<std::result::Result<Vec<_>, _>>();
+        let reviews = reviews.located(path)?;
         let sentences = |text: &str| {
             Vec::from_iter(text::sentences(text).iter().map(|words| text::span_of(words).of(text)))
         };

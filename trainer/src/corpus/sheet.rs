@@ -2,17 +2,18 @@
 
 use std::collections::HashMap;
 
-use polyaspect_reviews::{Options, Problem, Review, cell, read};
+use polyaspect_reviews::{Problem, Review, cell};
 
-use super::record::{Record, Statement};
-use crate::files;
+use super::{
+    read_records,
+    record::{Record, Statement},
+};
 
 const POLARITY: [&str; 2] = ["polarity", "sentiment"];
 
 /// Rows with the same text and review are one sentence, wherever they stand. A row with no text belongs to the one above.
 pub fn records(name: &str, bytes: &[u8]) -> Vec<Result<Record, Problem>> {
-    let rows = read(name, bytes, &Options::default(), |rows| Vec::from_iter(rows))
-        .unwrap_or_else(|problem| vec![Err(problem)]);
+    let rows = read_records(name, bytes);
     let has_polarity = |row: &Review| POLARITY.iter().any(|name| row.column(name).is_some());
     if rows.iter().all(|row| row.as_ref().is_ok_and(|row| !has_polarity(row))) {
         return vec![Err(Problem::whole(
@@ -22,7 +23,7 @@ pub fn records(name: &str, bytes: &[u8]) -> Vec<Result<Record, Problem>> {
     let (mut records, mut problems) = (Vec::<Record>::new(), Vec::new());
     let (mut reviews, mut places, mut last) = (HashMap::new(), HashMap::new(), None);
     for row in rows {
-        let outcome = row.map_err(files::without_options).and_then(|row| {
+        let outcome = row.and_then(|row| {
             let field = |names: &[&str]| {
                 names.iter().find_map(|name| row.column(name)).map(cell).filter(|own| !own.trim().is_empty())
             };

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use polyaspect_model::{analysis::Span, text};
-use polyaspect_reviews::{Options, Problem, Review};
+use polyaspect_reviews::{Problem, Review};
 use serde::Deserialize;
 
-use super::{Format, Reading};
+use super::{Format, Reading, read_records};
 use crate::{Result, error::Located, files};
 
 /// The translation of one English sentence.
@@ -26,10 +26,8 @@ pub fn read_translations(path: &Path) -> Result<Vec<Translation>> {
     let (name, bytes) = (path.to_string_lossy(), files::read(path)?);
     let format = Format::of(&name, &bytes).located(path)?.0;
     if format == Format::Reviews {
-        let all = polyaspect_reviews::read(&name, &bytes[..], &Options::default(), |all| {
-            all.map(|own| with_spans(own?)).collect()
-        });
-        return all.flatten().map_err(files::without_options).located(path);
+        let records = read_records(&name, &bytes).into_iter();
+        return records.map(|record| record.and_then(with_spans).located(path)).collect();
     }
     let translations = Reading::of(&name, &bytes).sound(path)?.into_iter().map(|sentence| {
         let (spans, text) = (Vec::from_iter(sentence.labelled.terms().into_keys()), sentence.labelled.text);
@@ -55,8 +53,9 @@ fn with_spans(review: Review) -> std::result::Result<Translation, Problem> {
 /// and an elided article before it.
 fn trim(term: Span, sentence: &str) -> Option<Span> {
     let words = text::words(&term.of(sentence));
-    let mut proper =
-        words.iter().filter(|word| text::is_word_like(&word.text) && !text::is_elision(&word.text));
+    let mut proper = words
+        .iter()
+        .filter(|word| text::is_word_like(word.plain_text()) && !text::is_elision(word.plain_text()));
     let first = proper.next()?;
     let last = proper.next_back().unwrap_or(first);
     Some(Span { start: term.start + first.span.start, end: term.start + last.span.end })

@@ -1,14 +1,17 @@
 //! `polyaspect report`: what a file of reviews says, as one HTML page.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::PathBuf,
+};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use polyaspect_figures::{report::page, summary::Tally};
 use polyaspect_model::Model;
 use polyaspect_reviews::{Review, cell};
 
-use super::Source;
-use crate::{Result, error::InFile, files};
+use super::{Source, source::Pace};
+use crate::{Result, error::InFile, output::Output};
 
 /// More could not be compared on one page.
 const MAX_GROUPS: usize = 200;
@@ -22,70 +25,70 @@ pub struct ReportOptions {
     /// Splits the report by the values of a column, or by `domain`
     #[arg(long, value_name = "COLUMN")]
     pub by: Option<String>,
-    /// Writes the page to a file, which is replaced only on success
+    /// Writes the page to a file, which is replaced only on success; a run that stops goes on from FILE.partial
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 }
 
 /// Writes the report. A record that is a result already is not analysed again, unless the options ask something new of it.
 pub fn report(model: &Model, ReportOptions { source, by, output }: &ReportOptions) -> Result<()> {
-    files::write_output(output.as_deref(), source.input.as_deref(), |output| {
-        let (mut all, mut groups, mut has_column) =
-            (Tally::default(), BTreeMap::<String, Tally>::new(), false);
-        let style = ProgressStyle::with_template("{human_pos} reviews").expect("the template is valid");
-        let progress = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-        let is_done = |review: &Review| {
-            review.analysis.is_some() && source.aspects.is_empty() && source.domain.is_none()
-        };
-        source.each_chunk(model, |chunk| {
-            has_column |= by
-                .as_ref()
-                .is_none_or(|by| by == "domain" || chunk.iter().any(|review| review.column(by).is_some()));
-            if !has_column {
-                let names = Vec::from_iter(chunk[0].columns.iter().map(|(name, _)| name));
-                return Err(format!("--by needs `domain`, or one of its other columns: {names:?}"))
-                    .in_file(source.name());
-            }
-            let fresh = source.analyze(model, chunk.iter().filter(|review| !is_done(review)), false)?;
-            let mut fresh = fresh.iter();
-            for review in chunk {
-                let analysis = if is_done(review) { review.analysis.as_ref() } else { fresh.next() }
-                    .expect("each review was analysed");
-                let id = cell(&review.id);
-                all.add(&id, analysis);
-                if let Some(by) = by {
-                    let value = review
-                        .column(by)
-                        .map(cell)
-                        .or(analysis.domain.clone().filter(|_| by == "domain"))
-                        .unwrap_or_default();
-                    groups
-                        .entry(if value.trim().is_empty() { "(empty)" } else { value.trim() }.into())
-                        .or_default()
-                        .add(&id, analysis);
+    let output = Output::new(output.as_deref())?.sparing(source.input.as_deref(), "the input")?;
+    output.write_resumably(
+        || source.job(model, false),
+        |output, journal| {
+            let mut all = Tally::default();
+            let mut groups = BTreeMap::<String, Tally>::new();
+            let mut values = HashSet::new();
+            let style = ProgressStyle::with_template("{human_pos} reviews").expect("the template is valid");
+            let progress = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+            let check =
+                |chunk: &[Review]| by.iter().try_for_each(|by| check_groups(source, by, chunk, &mut values));
+            source.each_chunk(model, Pace::ResultsAtOnce, check, |chunk| {
+                let undone = Vec::from_iter(chunk.iter().filter(|review| !source.is_answered(review)));
+                let fresh = source.analyze(model, &undone, false, journal)?;
+                let mut fresh = fresh.iter();
+                for review in chunk {
+                    let analysis =
+                        if source.is_answered(review) { review.analysis.as_ref() } else { fresh.next() }
+                            .expect("each review was analysed");
+                    let id = cell(&review.id);
+                    all.add(&id, analysis);
+                    if let Some(by) = by {
+                        let domain = analysis.domain.clone().filter(|_| by == "domain");
+                        let group = group_name(review.column(by).map(cell).or(domain));
+                        groups.entry(group).or_default().add(&id, analysis);
+                    }
                 }
-                if groups.len() > MAX_GROUPS {
-                    return Err(format!("--by: the column has more than the limit of {MAX_GROUPS} values"))
-                        .on_line(source.name(), review.line);
-                }
-            }
-            progress.inc(chunk.len() as u64);
-            Ok(())
-        })?;
-        let groups = groups.into_iter().map(|(value, tally)| (value, tally.summary())).collect();
-        let title = source
-            .input
-            .as_ref()
-            .filter(|path| *path != "-")
-            .and_then(|path| path.file_name())
-            .map(|name| name.to_string_lossy());
-        Ok(output.write_all(
-            page(
-                title.as_deref().unwrap_or("Reviews"),
-                &all.summary(),
-                by.as_deref().map(|by| (by, &groups)),
-            )
-            .as_bytes(),
-        )?)
-    })
+                progress.inc(chunk.len() as u64);
+                Ok(())
+            })?;
+            let groups = groups.into_iter().map(|(value, tally)| (value, tally.summary())).collect();
+            let file_name =
+                source.input.as_ref().filter(|path| *path != "-").and_then(|path| path.file_name());
+            let title = file_name.map_or("Reviews".into(), |name| name.to_string_lossy());
+            let page = page(&title, &all.summary(), by.as_deref().map(|by| (by, &groups)));
+            Ok(output.write_all(page.as_bytes())?)
+        },
+    )
+}
+
+fn group_name(value: Option<String>) -> String {
+    value.as_deref().map(str::trim).filter(|value| !value.is_empty()).unwrap_or("(empty)").into()
+}
+
+/// Checks that the column `by` is there, and adds a chunk's values to those that it has had so far.
+fn check_groups(source: &Source, by: &str, chunk: &[Review], values: &mut HashSet<String>) -> Result<()> {
+    if values.is_empty() && by != "domain" && chunk.iter().all(|review| review.column(by).is_none()) {
+        let names = Vec::from_iter(chunk[0].columns.iter().map(|(name, _)| name));
+        return Err(format!("--by needs `domain`, or one of its other columns: {names:?}"))
+            .in_file(source.name());
+    }
+    for review in chunk {
+        values.insert(group_name(review.column(by).map(cell)));
+        if values.len() > MAX_GROUPS {
+            return Err(format!("--by: the column has more than the limit of {MAX_GROUPS} values"))
+                .on_line(source.name(), review.line);
+        }
+    }
+    Ok(())
 }

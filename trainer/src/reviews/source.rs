@@ -2,28 +2,41 @@
 
 use std::{
     fs::File,
-    io::{self, Read},
+    io::{self, Seek, SeekFrom},
     path::{Path, PathBuf},
 };
 
 use polyaspect_model::{Model, Request, analysis::Analysis};
-use polyaspect_reviews::{Options, Review, Reviews};
+use polyaspect_reviews::{Options, Quotes, Review};
+use same_file::Handle;
+use serde::Serialize;
 
+use super::{chunks::Chunks, printable};
 use crate::{
     Result,
     error::{InFile, Located},
+    journal::Journal,
 };
 
-/// Reviews analysed at once. More would sort into slightly better batches, and take more memory.
-const CHUNK_REVIEWS: usize = 512;
-/// A chunk ends early once it has this much text.
-const CHUNK_BYTES: usize = 1 << 17;
+/// Two models, back ends or precisions that agree on this text to the last digit are the same.
+const PROBE: &str = "The staff were kind, but the soup was cold.";
+
+/// When reviews are handed on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pace {
+    /// Someone may be waiting at the other end of a pipe.
+    AsTheyArrive,
+    /// Nobody sees the answers before the end.
+    InFullChunks,
+    /// The same, but records that are results already cost no work, so they do not wait for the file's check.
+    ResultsAtOnce,
+}
 
 /// The options that `analyze` and `report` share.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(group = clap::ArgGroup::new("reviews").required(true).args(["input", "text"]))]
 pub struct Source {
-    /// Reviews as .csv, .tsv, .xlsx, .jsonl, or text with one a line; `-` reads standard input
+    /// Reviews as CSV, TSV, xlsx, xls, ods, JSON, JSON Lines, or text with one a line, gzipped or not; `-` reads standard input
     #[arg(value_name = "FILE")]
     pub input: Option<PathBuf>,
     /// One review
@@ -35,13 +48,22 @@ pub struct Source {
     /// The kind of reviews, such as restaurants, hotels or electronics [default: found for each review]
     #[arg(long, value_name = "NAME")]
     pub domain: Option<String>,
-    /// The column or JSON field that holds the reviews [default: the one with a name such as text or review]
-    #[arg(long, value_name = "NAME", conflicts_with = "text")]
-    pub column: Option<String>,
+    /// The column or JSON field that holds the reviews, by name or by number from 1; may be repeated [default: the one that holds prose]
+    #[arg(long = "column", value_name = "COLUMN", conflicts_with = "text")]
+    pub columns: Vec<String>,
+    /// The line of a table's header, or 0 if it has none [default: found from the cells]
+    #[arg(long, value_name = "LINE", conflicts_with = "text")]
+    pub header: Option<usize>,
+    /// The character between a table's cells, or `tab`, or `none` [default: found from the first rows]
+    #[arg(long, value_name = "CHARACTER", conflicts_with = "text")]
+    pub separator: Option<String>,
+    /// Whether quotation marks wrap cells, as in CSV, or are part of the text [default: found from the first rows]
+    #[arg(long, value_name = "csv|text", conflicts_with = "text")]
+    pub quotes: Option<Quotes>,
     /// The file's encoding, such as windows-1252 or gb18030 [default: UTF-8, or as a byte-order mark says]
     #[arg(long, value_name = "NAME", conflicts_with = "text")]
     pub encoding: Option<String>,
-    /// The sheet of a workbook [default: the one with a text column]
+    /// The sheet of a workbook [default: the one that holds reviews]
     #[arg(long, value_name = "NAME", conflicts_with = "text")]
     pub sheet: Option<String>,
 }
@@ -52,61 +74,103 @@ impl Source {
         self.input.as_deref().filter(|path| *path != "-").unwrap_or(Path::new("standard input"))
     }
 
-    /// Reads the reviews, and checks that the model can be asked about them.
+    /// Gives each chunk of reviews to `check`, and to `consume`. A file is checked to its end before
+    /// any of it is consumed, so that a bad last row costs no work. A pipe can be read only once.
     pub(super) fn each_chunk(
         &self,
         model: &Model,
+        pace: Pace,
+        mut check: impl FnMut(&[Review]) -> Result<()>,
         mut consume: impl FnMut(&[Review]) -> Result<()>,
     ) -> Result<()> {
         self.domain.iter().try_for_each(|name| model.domain(name).map(drop))?;
         self.aspects.iter().try_for_each(|aspect| model.phrase(aspect).map(drop))?;
         let Some(path) = &self.input else {
-            return consume(&[Review::numbered(1, self.text.clone().unwrap_or_default())]);
+            let chunk = [Review::numbered(1, self.text.clone().unwrap_or_default())];
+            return check(&chunk).and_then(|()| consume(&chunk));
         };
-        let in_chunks = |reviews: Reviews| {
-            let (mut chunk, mut bytes) = (Vec::new(), 0);
-            for review in reviews {
-                let review = review.located(self.name())?;
-                review
-                    .aspects
-                    .iter()
+        let mut check = |chunk: &[Review]| {
+            for review in chunk {
+                let mut aspects = review.aspects.iter();
+                aspects
                     .try_for_each(|aspect| model.phrase(aspect).map(drop))
                     .on_line(self.name(), review.line)?;
-                bytes += review.text.len();
-                chunk.push(review);
-                if chunk.len() == CHUNK_REVIEWS || bytes >= CHUNK_BYTES {
-                    consume(&std::mem::take(&mut chunk))?;
-                    bytes = 0;
-                }
             }
-            if chunk.is_empty() { Ok(()) } else { consume(&chunk) }
+            check(chunk)
         };
-        let bytes: Box<dyn Read> =
-            if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).in_file(path)?) };
-        let options = Options {
-            column: self.column.clone(),
-            encoding: self.encoding.clone(),
-            sheet: self.sheet.clone(),
-        };
-        polyaspect_reviews::read(&path.to_string_lossy(), bytes, &options, in_chunks).located(self.name())?
+        let name = self.name();
+        let mut file = open(path).in_file(name)?;
+        let is_regular = file.metadata().in_file(name)?.is_file();
+        let start = if is_regular { file.stream_position().in_file(name)? } else { 0 };
+        let chunks = self.chunks(path, &file, !is_regular && pace == Pace::AsTheyArrive)?;
+        eprintln!("{}", printable(&format!("reading {}: {}", name.display(), chunks.description)));
+        let mut consumed = 0;
+        let mut has_waiting_chunks = false;
+        for chunk in chunks {
+            let chunk = chunk.located(name)?;
+            check(&chunk)?;
+            let is_free = pace == Pace::ResultsAtOnce && chunk.iter().all(|review| self.is_answered(review));
+            has_waiting_chunks |= is_regular && !is_free;
+            if !has_waiting_chunks {
+                consume(&chunk)?;
+                consumed += 1;
+            }
+        }
+        if has_waiting_chunks {
+            file.seek(SeekFrom::Start(start)).in_file(name)?;
+            let mut waiting = self.chunks(path, &file, false)?.skip(consumed);
+            waiting.try_for_each(|chunk| consume(&chunk.located(name)?))?;
+        }
+        Ok(())
     }
 
-    pub(super) fn analyze<'a>(
+    /// Whether a record is a result of `analyze`, of which the options ask nothing new.
+    pub(super) fn is_answered(&self, review: &Review) -> bool {
+        review.analysis.is_some() && self.aspects.is_empty() && self.domain.is_none()
+    }
+
+    fn chunks(&self, path: &Path, file: &File, is_pipe: bool) -> Result<Chunks> {
+        let options = Options {
+            columns: self.columns.clone(),
+            header: self.header,
+            separator: self.separator.clone(),
+            quotes: self.quotes,
+            encoding: self.encoding.clone(),
+            sheet: self.sheet.clone(),
+            is_pipe,
+        };
+        let bytes = file.try_clone().in_file(self.name())?;
+        Chunks::open(path.to_string_lossy().into(), bytes, options).located(self.name())
+    }
+
+    /// All that an analysis depends on, beside its review.
+    pub(super) fn job(&self, model: &Model, trace: bool) -> Result<impl Serialize + use<>> {
+        let probe = Request { text: PROBE, trace: true, ..Request::default() };
+        let answer = pollster::block_on(model.analyze(&[probe]))?;
+        Ok((answer, model.labels.clone(), model.config.clone(), self.domain.clone(), trace))
+    }
+
+    pub(super) fn analyze(
         &self,
         model: &Model,
-        reviews: impl IntoIterator<Item = &'a Review>,
+        reviews: &[&Review],
         trace: bool,
+        journal: &mut Journal,
     ) -> Result<Vec<Analysis>> {
-        let requests = reviews.into_iter().map(|review| {
-            let aspects = if review.aspects.is_empty() { &self.aspects } else { &review.aspects };
-            Request {
-                text: &review.text,
-                aspects,
-                domain: self.domain.as_deref(),
-                trace,
-                ..Request::default()
-            }
-        });
-        Ok(pollster::block_on(model.analyze(&Vec::from_iter(requests)))?)
+        let questions = Vec::from_iter(reviews.iter().map(|review| {
+            (&review.text, if review.aspects.is_empty() { &self.aspects } else { &review.aspects })
+        }));
+        journal.answers(&questions, |missing| {
+            let request = |&at: &usize| {
+                let (text, aspects) = questions[at];
+                Request { text, aspects, domain: self.domain.as_deref(), trace, ..Request::default() }
+            };
+            Ok(pollster::block_on(model.analyze(&Vec::from_iter(missing.iter().map(request))))?)
+        })
     }
+}
+
+/// Standard input is taken as a file too, since the shell's `<` makes it one that can be read twice.
+fn open(path: &Path) -> io::Result<File> {
+    if path == "-" { Handle::stdin()?.as_file().try_clone() } else { File::open(path) }
 }

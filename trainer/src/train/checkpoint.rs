@@ -10,6 +10,7 @@ use polyaspect_model::{
     bundle::{Archive, Array, Format, Weights, load_weights, weights_of},
     model::HeadsConfig,
     optimiser::Optimiser,
+    text::RULES_EDITION,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -24,6 +25,7 @@ use crate::{
 const FORMAT: Format = Format { name: "polyaspect checkpoint", version: 1 };
 const BEST: &str = "best.";
 const CURRENT: &str = "current.";
+const TEXT_RULES: &str = "text_rules";
 
 /// The settings that decide a stage's outcome, by the name that an error gives them. A missing one is null.
 pub type Identity = BTreeMap<String, Value>;
@@ -50,6 +52,16 @@ fn upgraded(mut identity: Identity) -> Identity {
     identity
 }
 
+/// An entry of an identity, less any digest of sentences, words or pieces. Those change with the rules
+/// for splitting text, though the files and the settings stay the same.
+fn apart_from_splitting(name: &str, value: &Value) -> Value {
+    match (name, value) {
+        ("treebanks" | "parser", Value::String(_)) | ("vocabulary", _) => true.into(),
+        ("unlabelled", Value::Array(batch_size_and_digest)) => batch_size_and_digest.first().cloned().into(),
+        _ => value.clone(),
+    }
+}
+
 /// How far a stage has come.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Progress<State> {
@@ -67,6 +79,8 @@ pub struct Checkpoint<State> {
     pub optimiser: Optimiser,
     /// The weights that got the best score.
     pub best: BTreeMap<String, Array>,
+    /// Whether the stage was over when it was read, in which case it has only its best weights.
+    pub is_finished: bool,
 }
 
 impl<State: Default + Serialize + DeserializeOwned> Checkpoint<State> {
@@ -79,14 +93,20 @@ impl<State: Default + Serialize + DeserializeOwned> Checkpoint<State> {
                     progress: Progress::default(),
                     optimiser: Optimiser::default(),
                     best: BTreeMap::new(),
+                    is_finished: false,
                 },
                 network,
             ));
         }
         let mut archive = Archive::from_bytes(&files::read(path)?, FORMAT).in_file(path)?;
         let stored = upgraded(archive.take_json("identity").in_file(path)?);
-        let has_changed =
-            |&(name, value): &(&String, &Value)| stored.get(name).unwrap_or(&Value::Null) != value;
+        // The first edition was not stored.
+        let has_our_rules = archive.take_json(TEXT_RULES).is_ok_and(|edition: u32| edition == RULES_EDITION);
+        let has_changed = |&(name, value): &(&String, &Value)| {
+            let stored = stored.get(name).unwrap_or(&Value::Null);
+            stored != value
+                && (has_our_rules || apart_from_splitting(name, stored) != apart_from_splitting(name, value))
+        };
         if let Some((name, _)) = identity.iter().find(has_changed) {
             return Err(format!("cannot resume, because `{name}` has changed since this run began"))
                 .in_file(path);
@@ -100,7 +120,8 @@ impl<State: Default + Serialize + DeserializeOwned> Checkpoint<State> {
         mut network: M,
     ) -> polyaspect_model::Result<(Self, M)> {
         let optimiser = Optimiser::restore(&mut archive, &network.devices()[0].clone().inner())?;
-        if archive.arrays.keys().any(|name| name.starts_with(CURRENT)) {
+        let is_finished = !archive.arrays.keys().any(|name| name.starts_with(CURRENT));
+        if !is_finished {
             network = load_weights(network, Weights::Trained, |name| {
                 archive.take_array(&format!("{CURRENT}{name}"))
             })?;
@@ -111,13 +132,14 @@ impl<State: Default + Serialize + DeserializeOwned> Checkpoint<State> {
             .into_iter()
             .filter_map(|(name, array)| Some((name.strip_prefix(BEST)?.into(), array)))
             .collect();
-        Ok((Self { identity, progress, optimiser, best }, network))
+        Ok((Self { identity, progress, optimiser, best, is_finished }, network))
     }
 
     /// Without `unfinished` weights the stage is over, and only its best weights are kept.
     pub fn write<M: Module>(&self, path: &Path, unfinished: Option<&M>) -> Result<()> {
         let mut archive = Archive::default();
         archive.set_json("identity", &self.identity);
+        archive.set_json(TEXT_RULES, &RULES_EDITION);
         archive.set_json("progress", &self.progress);
         archive.arrays.extend(self.best.iter().map(|(name, array)| (format!("{BEST}{name}"), array.clone())));
         match unfinished {

@@ -107,6 +107,10 @@ pub fn fit<S: Stage>(run: &Run, stage: &S, network: S::Network) -> Result<S::Net
 
     let path = checkpoint::path(out, S::NAME);
     let (mut saved, mut network) = Checkpoint::<S::State>::open(&path, identity, network)?;
+    // Under other rules for splitting text, a finished stage may have had a few examples fewer.
+    if saved.is_finished {
+        saved.progress.step = total_steps;
+    }
     if saved.progress.step < total_steps {
         stage.prepare()?;
     }

@@ -5,18 +5,38 @@ use polyaspect_model::{
     analysis::Analysis,
     question::{Question, Text},
 };
-use polyaspect_reviews::{CsvWriter, Review, cell, json_line};
+use polyaspect_reviews::{BYTE_ORDER_MARK, CsvWriter, Problem, Review, Reviews, cell, json_line};
 use wasm_bindgen::prelude::*;
 
 /// So much text is analysed at once, which is as long as typing or a cancel has to wait.
 const CHUNK_BYTES: usize = 1500;
-/// Excel needs it to read a CSV as UTF-8.
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// A small file may unpack to far more than a page can hold.
+const MAX_HELD_MEGABYTES: usize = 500;
+
+/// All the reviews of a file.
+fn held(reviews: Reviews) -> Result<Vec<Review>, Problem> {
+    let mut all = Vec::new();
+    let mut bytes = 0;
+    for review in reviews {
+        let review = review?;
+        bytes += review.size();
+        if bytes > MAX_HELD_MEGABYTES * 1_000_000 {
+            return Err(Problem::whole(format!(
+                "its reviews take more than the page's limit of {MAX_HELD_MEGABYTES} MB: analyse it with the command"
+            )));
+        }
+        all.push(review);
+    }
+    Ok(all)
+}
 
 /// A file on its way through the model.
 #[wasm_bindgen]
 pub struct Job {
     name: String,
+    /// How the file was read.
+    description: String,
     reviews: Vec<Review>,
     /// Of the first reviews.
     analyses: Vec<Analysis>,
@@ -28,10 +48,11 @@ impl Job {
     /// Reads the whole file, so that a fault in it shows at once. `options` is JSON.
     #[wasm_bindgen(constructor)]
     pub fn new(name: String, bytes: &[u8], options: &str) -> Result<Job, JsError> {
-        let reviews = polyaspect_reviews::read(&name, bytes, &serde_json::from_str(options)?, |all| {
-            all.collect::<Result<_, _>>()
-        })??;
-        Ok(Self { name, reviews, analyses: vec![], tally: Tally::default() })
+        let (description, reviews) =
+            polyaspect_reviews::read(&name, bytes, &serde_json::from_str(options)?, |all| {
+                (all.description.clone(), held(all))
+            })?;
+        Ok(Self { name, description, reviews: reviews?, analyses: vec![], tally: Tally::default() })
     }
 
     /// The next question for the model, as JSON, if any is left.
@@ -63,9 +84,10 @@ impl Job {
         Ok(())
     }
 
-    /// The number of reviews, and the summary of those that are done, as JSON.
+    /// How the file was read, the number of its reviews, and the summary of those that are done, as JSON.
     pub fn progress(&self) -> String {
-        serde_json::json!({"total": self.reviews.len(), "summary": self.tally.summary()}).to_string()
+        serde_json::json!({"description": self.description, "total": self.reviews.len(), "summary": self.tally.summary()})
+            .to_string()
     }
 
     /// The results so far as a file: `csv`, `jsonl` or `html`.
@@ -75,7 +97,8 @@ impl Job {
             "csv" => {
                 let (writer, header) = CsvWriter::new(self.reviews.first());
                 BYTE_ORDER_MARK
-                    .bytes()
+                    .iter()
+                    .copied()
                     .chain(header)
                     .chain(done.flat_map(|(review, analysis)| writer.rows(review, analysis)))
                     .collect()

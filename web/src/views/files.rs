@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use polyaspect_figures::report::{Order, overview, table};
-use serde_json::json;
+use serde_json::{Value, json};
 use yew::prelude::*;
 
 use super::section;
@@ -14,10 +14,36 @@ use crate::{
     scene::Scene,
 };
 
-const LEAD: &str = "Drop a file of reviews (CSV, TSV, xlsx, JSON Lines or text), or a model that you trained. Nothing leaves your browser.";
-/// The reader's options, each with its label and a hint.
-const OPTIONS: [(&str, &str, &str); 3] =
-    [("column", "Column", ""), ("encoding", "Encoding", "utf-8"), ("sheet", "Sheet", "")];
+const LEAD: &str = "Drop a file of reviews (CSV, TSV, a workbook, JSON or text), or a model that you trained. Nothing leaves your browser.";
+
+/// An option of the command that reads reviews, as a field.
+struct ReaderOption {
+    key: &'static str,
+    label: &'static str,
+    input_type: &'static str,
+    hint: &'static str,
+}
+
+const OPTIONS: [ReaderOption; 6] = [
+    ReaderOption { key: "column", label: "Column", input_type: "text", hint: "one, or 2 + 3" },
+    ReaderOption { key: "header", label: "Header line", input_type: "number", hint: "" },
+    ReaderOption { key: "sheet", label: "Sheet", input_type: "text", hint: "" },
+    ReaderOption { key: "separator", label: "Separator", input_type: "text", hint: "; or tab or none" },
+    ReaderOption { key: "quotes", label: "Quotes", input_type: "text", hint: "csv or text" },
+    ReaderOption { key: "encoding", label: "Encoding", input_type: "text", hint: "utf-8" },
+];
+
+/// What the visitor has typed in each field.
+type Typed = [String; OPTIONS.len()];
+
+/// The options as the reader takes them.
+fn reader_options(typed: &Typed) -> Value {
+    let [column, header, sheet, separator, quotes, encoding] =
+        typed.each_ref().map(|value| Some(value.trim()).filter(|value| !value.is_empty()));
+    let columns = Vec::from_iter(column.iter().flat_map(|names| names.split(" + ")));
+    let header = header.and_then(|line| line.parse::<usize>().ok());
+    json!({"columns": columns, "header": header, "sheet": sheet, "separator": separator, "quotes": quotes, "encoding": encoding})
+}
 
 #[derive(Properties, PartialEq)]
 pub struct Props {
@@ -29,18 +55,18 @@ pub struct Props {
 
 #[component]
 pub fn Files(Props { scene, file, model }: &Props) -> Html {
-    let (options, order) = (use_state(<[String; 3]>::default), use_state(Order::default));
+    let (options, order) = (use_state(Typed::default), use_state(Order::default));
     let with_host = |act: fn(&Host)| {
         let host = scene.host.clone();
         Callback::from(move |()| act(&host))
     };
     let summarise = {
         let scene = scene.clone();
-        Callback::from(move |options: [String; 3]| {
-            let [column, encoding, sheet] = options.map(|own| Some(own).filter(|own| !own.trim().is_empty()));
-            let (aspects, domain) =
-                (Vec::from_iter(scene.settings.list("aspects")), scene.settings.list("domain").next());
-            scene.host.summarise(&json!({"column": column, "encoding": encoding, "sheet": sheet, "aspects": aspects, "domain": domain}).to_string());
+        Callback::from(move |typed: Typed| {
+            let mut options = reader_options(&typed);
+            options["aspects"] = scene.settings.list("aspects").collect();
+            options["domain"] = scene.settings.list("domain").next().into();
+            scene.host.summarise(&options.to_string());
         })
     };
     let take = {
@@ -52,12 +78,12 @@ pub fn Files(Props { scene, file, model }: &Props) -> Html {
             }
         })
     };
-    let option = |(at, (_, label, hint)): (usize, (&str, &str, &'static str))| {
+    let option = |(at, option): (usize, &ReaderOption)| {
         let (all, setter) = ((*options).clone(), options.setter());
         field(
-            label,
-            "text",
-            hint,
+            option.label,
+            option.input_type,
+            option.hint,
             &options[at],
             Callback::from(move |value| {
                 let mut all = all.clone();
@@ -65,6 +91,10 @@ pub fn Files(Props { scene, file, model }: &Props) -> Html {
                 setter.set(all);
             }),
         )
+    };
+    let form = |action: &str| {
+        let typed = (*options).clone();
+        html! { <div class="row">{ for OPTIONS.iter().enumerate().map(&option) }{ button(action, true, summarise.reform(move |()| typed.clone())) }</div> }
     };
     let sort = {
         let order = order.clone();
@@ -75,13 +105,13 @@ pub fn Files(Props { scene, file, model }: &Props) -> Html {
         }
     };
 
-    let outcome = file.as_deref().map(|FileState { name, state, error, total, summary }| match (error, summary.as_ref().zip(*total)) {
+    let outcome = file.as_deref().map(|FileState { name, state, error, description, total, summary }| match (error, summary.as_ref().zip(*total)) {
         (Some(error), _) => {
-            let (error, typed) = (OPTIONS.iter().fold(error.clone(), |error, (key, label, _)| error.replace(&format!("--{key}"), &format!("“{label}”"))), (*options).clone());
+            let error = OPTIONS.iter().fold(error.clone(), |error, option| error.replace(&format!("--{}", option.key), &format!("“{}”", option.label)));
             html! {
                 <>
                     <p class="error" role="alert">{ format!("{name}: {error}") }</p>
-                    <div class="row">{ for OPTIONS.into_iter().enumerate().map(option) }{ button("Try again", true, summarise.reform(move |()| typed.clone())) }</div>
+                    { form("Try again") }
                 </>
             }
         }
@@ -99,6 +129,10 @@ pub fn Files(Props { scene, file, model }: &Props) -> Html {
                         { button("Download report", true, with_host(|host| host.save_results("html"))) }
                     }
                 </div>
+                <details>
+                    <summary>{ format!("Read as: {}", description.as_deref().unwrap_or("")) }</summary>
+                    { form("Read again") }
+                </details>
                 <p class="note">{ overview(summary) }</p>
                 <div onclick={sort}>{ drawn(table(summary, Some(*order))) }</div>
             </>

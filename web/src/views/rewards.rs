@@ -49,7 +49,7 @@ pub fn Rewards(SceneProps { scene }: &SceneProps) -> Html {
                 .iter()
                 .zip(&sample.kept)
                 .filter(|(_, kept)| **kept)
-                .map(|(word, _)| &word.text[..]),
+                .map(|(word, _)| word.plain_text()),
         )
         .join(" ");
         let (terms, total) = terms(sample);

@@ -99,7 +99,10 @@ impl Sample {
             }
             (Wording::Original | Wording::Translated(None), Some(marks)) if self.terms.is_none() => {
                 self.set_terms(&marks.terms);
-                self.steps = marks.steps.clone();
+                // Marks that an earlier release stored may be of other words, and each word and term has one step.
+                if marks.steps.len() == text::words(&self.text).len() + marks.terms.len() {
+                    self.steps = marks.steps.clone();
+                }
             }
             _ => {}
         }

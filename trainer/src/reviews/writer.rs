@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use comfy_table::{Table, presets::NOTHING};
 use polyaspect_model::analysis::{Analysis, Polarity};
-use polyaspect_reviews::{CsvWriter, Finding, Review, cell, json_line};
+use polyaspect_reviews::{BYTE_ORDER_MARK, CsvWriter, Finding, Review, cell, json_line};
 
 /// The form of the results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -20,18 +20,23 @@ pub enum OutputFormat {
 pub struct Writer<'a> {
     format: OutputFormat,
     output: &'a mut dyn Write,
+    /// A file of CSV needs a byte-order mark for Excel, and a program that reads a pipe wants none.
+    needs_mark: bool,
     /// Once its header is written.
     csv: Option<CsvWriter>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(format: OutputFormat, output: &'a mut dyn Write) -> Self {
-        Self { format, output, csv: None }
+    pub fn new(format: OutputFormat, output: &'a mut dyn Write, needs_mark: bool) -> Self {
+        Self { format, output, needs_mark, csv: None }
     }
 
     pub fn write(&mut self, reviews: &[Review], analyses: &[Analysis]) -> io::Result<()> {
         if self.format == OutputFormat::Csv && self.csv.is_none() {
             let (writer, header) = CsvWriter::new(reviews.first());
+            if self.needs_mark {
+                self.output.write_all(BYTE_ORDER_MARK)?;
+            }
             self.output.write_all(&header)?;
             self.csv = Some(writer);
         }
