@@ -4,7 +4,7 @@ import globals from "globals";
 export default [
   { ignores: ["dist", "target"] },
   js.configs.recommended,
-  { files: ["static/**"], languageOptions: { globals: globals.worker } },
-  { files: ["static/page/**", "web/site/**"], languageOptions: { globals: globals.browser } },
-  { files: ["benches/**", "tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["web/site/scripts/*.js"], languageOptions: { globals: globals.worker } },
+  { files: ["web/site/scripts/page/*.js", "web/site/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["crates/xtask/bench/**", "tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -2,6 +2,7 @@
 
 /// An error of the model crate. Each message is one line.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The bytes are cut off, altered, or no safetensors file at all.
     #[error("the file is damaged or is not a safetensors file: {0}")]
@@ -48,16 +49,16 @@ pub enum Error {
     #[error("the aspect `{0}` is in a script that this model cannot read")]
     UnreadableAspect(String),
     /// The caller named a domain that the model lacks.
-    #[error("this model does not know the domain `{name}`, only {known}")]
+    #[error("this model does not know the domain `{name}`, only `{}`", known.join("`, `"))]
     UnknownDomain {
         /// The caller's name for it.
         name: String,
         /// The model's domains.
-        known: String,
+        known: Vec<String>,
     },
-    /// A probe is about words that its sentence lacks.
+    /// A question about a changed decision names words that its sentence lacks.
     #[error("{0} does not fit the sentence")]
-    Misfit(&'static str),
+    InvalidProbe(&'static str),
     /// The device failed while it ran the encoder.
     #[error("the device failed: {0}")]
     Device(String),
@@ -68,5 +69,5 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// Fails with [`Error::Config`] unless `holds`.
 pub(crate) fn require(holds: bool, rule: &str) -> Result<()> {
-    holds.then_some(()).ok_or_else(|| Error::Config(rule.into()))
+    if holds { Ok(()) } else { Err(Error::Config(rule.into())) }
 }

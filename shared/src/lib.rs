@@ -8,57 +8,35 @@
 //!     -> per aspect: RATS mask -> blocks         -> polarity
 //! ```
 //!
-//! TAN is Wang and Pan (2018), *Transition-based Adversarial Network for Cross-lingual Aspect
-//! Extraction*. RTCLD and RATS are Wu et al. (2021), *Reinforced Transformer with Cross-Lingual
-//! Distillation for Cross-Lingual Aspect Sentiment Classification*.
-//!
-//! Without the `network` feature only plain data and its arithmetic are built, with no Burn inside:
-//! all that a view needs.
+//! [`tan`] is Wang and Pan (2018), *Transition-based Adversarial Network for Cross-lingual Aspect
+//! Extraction*. [`rtcld`] is Wu et al. (2021), *Reinforced Transformer with Cross-Lingual
+//! Distillation for Cross-Lingual Aspect Sentiment Classification*. Those two modules hold their
+//! papers and nothing else. What we add to them is in [`additions`].
 
-pub mod analysis;
-pub mod lab;
-pub mod labels;
-pub mod lesson;
-pub mod question;
-pub mod trace;
-pub mod transition;
-
-#[cfg(feature = "network")]
+pub mod additions;
 pub mod adversary;
-#[cfg(feature = "network")]
 mod analyze;
-#[cfg(feature = "network")]
-pub mod bundle;
-#[cfg(feature = "network")]
 pub mod encoder;
-#[cfg(feature = "network")]
 mod error;
-#[cfg(feature = "network")]
+pub mod lab;
+mod levels;
+pub mod loss;
 pub mod metrics;
-#[cfg(feature = "network")]
 pub mod model;
-#[cfg(feature = "network")]
-pub mod ops;
+mod ops;
 #[cfg(feature = "training")]
 pub mod optimiser;
-#[cfg(feature = "network")]
 pub mod packed;
-#[cfg(feature = "network")]
 pub mod parser;
-#[cfg(feature = "network")]
 mod recurrent;
-#[cfg(feature = "network")]
 pub mod rtcld;
-#[cfg(feature = "network")]
+pub mod storage;
 pub mod tan;
-#[cfg(feature = "network")]
-pub mod text;
-#[cfg(feature = "network")]
+#[cfg(test)]
+mod testing;
 pub mod transformer;
 
-#[cfg(feature = "network")]
-pub use {
-    analyze::Request,
-    error::{Error, Result},
-    model::Model,
-};
+pub use analyze::Request;
+pub use error::{Error, Result};
+pub use model::Model;
+pub use polyaspect_core::{analysis, labels, recording, text, trace};

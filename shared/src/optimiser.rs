@@ -10,9 +10,10 @@ use burn::{
 };
 
 use crate::{
-    bundle::{Archive, Array, ParamFunction, map_params},
+    error::Result,
     ops::adamw,
     packed::values,
+    storage::{Archive, Array, ParamFunction, map_params},
 };
 
 const WEIGHT_DECAY: f32 = 0.01;
@@ -26,7 +27,10 @@ pub struct Optimiser {
 }
 
 impl Optimiser {
-    /// One update, at `factor` times each group's rate. `None` if a gradient is not finite.
+    /// Updates a network once, and returns it, unless a gradient is not finite.
+    ///
+    /// `rates` has each group's learning rate after the prefix of its parameters' names. The first
+    /// prefix that matches counts, and the last must be empty. `factor` multiplies all the rates.
     pub fn step<M: Module>(
         &mut self,
         network: M,
@@ -78,8 +82,8 @@ impl Optimiser {
         archive.set_json("updates", &updates);
     }
 
-    /// Takes it out again.
-    pub fn restore(archive: &mut Archive, device: &Device) -> crate::Result<Self> {
+    /// Takes its state out of a checkpoint.
+    pub fn restore(archive: &mut Archive, device: &Device) -> Result<Self> {
         let mut states = BTreeMap::new();
         for (name, time) in archive.take_json::<BTreeMap<String, usize>>("updates")? {
             let mut moment = |key| {
@@ -102,8 +106,8 @@ struct Collect {
 impl ParamFunction for Collect {
     fn call<const D: usize>(&mut self, name: &str, param: Param<Tensor<D>>) -> Param<Tensor<D>> {
         let tensor = param.val();
-        if let Some(gradient) =
-            tensor.is_require_grad().then(|| tensor.grad_remove(&mut self.gradients)).flatten()
+        if tensor.is_require_grad()
+            && let Some(gradient) = tensor.grad_remove(&mut self.gradients)
         {
             self.by_name.insert(name.into(), gradient.reshape([-1]));
         }

@@ -7,7 +7,9 @@ use std::ops::Range;
 
 use burn::tensor::{Device, IndexingUpdateOp, Int, Tensor, TensorData, activation::log_softmax};
 
-/// Added to a logit that must get a probability of exactly 0. It is finite, so gradients stay so.
+use crate::error::{Error, Result};
+
+/// This is added to a logit that must get a probability of exactly 0. It is finite, so gradients stay so.
 pub(crate) const IMPOSSIBLE: f32 = -1e9;
 
 /// Where each sequence lies among the rows of a packed matrix.
@@ -43,13 +45,19 @@ impl Packing {
         start + part.start..start + part.end
     }
 
+    /// For each row, the sequence that it belongs to.
+    pub(crate) fn sequence_of_each_row(&self) -> impl Iterator<Item = usize> {
+        self.ranges.iter().enumerate().flat_map(|(sequence, range)| range.clone().map(move |_| sequence))
+    }
+
     pub(crate) fn longest(&self) -> usize {
         self.ranges.iter().map(Range::len).max().unwrap_or(0)
     }
 
     /// `[rows, width]` to `[sequences, longest, width]`. The padding, at the end, repeats a row.
     pub fn pad(&self, packed: Tensor<2>) -> Tensor<3> {
-        let (longest, [_, width]) = (self.longest(), packed.dims());
+        let longest = self.longest();
+        let [_, width] = packed.dims();
         let padded = |range: &Range<usize>| {
             let Range { start, end } = *range;
             (start..start + longest).map(move |row| row.min(end - 1))
@@ -143,11 +151,11 @@ pub(crate) fn weighted_means(vectors: Tensor<2>, groups: &[Vec<(usize, f32)>]) -
 }
 
 fn sum_each(Packed { vectors: members, packing }: Packed) -> Tensor<2> {
-    let (device, [_, width]) = (members.device(), members.dims());
-    let owners = packing.ranges.iter().enumerate().flat_map(|(at, group)| group.clone().map(move |_| at));
+    let device = members.device();
+    let [_, width] = members.dims();
     Tensor::zeros([packing.ranges.len(), width], &device).select_assign(
         0,
-        indices(owners, &device),
+        indices(packing.sequence_of_each_row(), &device),
         members,
         IndexingUpdateOp::Add,
     )
@@ -159,14 +167,15 @@ pub fn means(vectors: Tensor<2>, groups: &[Range<usize>]) -> Tensor<2> {
     sums(vectors, groups.iter().cloned()) / sizes
 }
 
-/// Cuts a matrix into parts of these heights. It halves, because the gradient of a slice is as
-/// large as what it was cut from.
+/// Cuts a matrix into parts of these heights. It cuts in halves again and again, because the
+/// gradient of each slice is as large as the matrix that it was cut from.
 pub(crate) fn split(matrix: Tensor<2>, heights: &[usize]) -> Vec<Tensor<2>> {
     if heights.len() == 1 {
         return vec![matrix];
     }
     let (upper, lower) = heights.split_at(heights.len() / 2);
-    let (middle, rest) = (upper.iter().sum(), lower.iter().sum());
+    let middle = upper.iter().sum();
+    let rest = lower.iter().sum();
     [split(matrix.clone().narrow(0, 0, middle), upper), split(matrix.narrow(0, middle, rest), lower)].concat()
 }
 
@@ -188,9 +197,9 @@ pub fn values<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
     tensor.try_into_vec_as().expect("a float tensor can be read")
 }
 
-/// A matrix from any device, on the CPU. A browser allows this for a GPU too.
-pub(crate) async fn on_cpu(matrix: Tensor<2>) -> crate::Result<Tensor<2>> {
-    let data = matrix.into_data_async().await.map_err(|error| crate::Error::Device(error.to_string()))?;
+/// Copies a matrix from any device to the CPU. It does not block, so a browser allows it for a GPU too.
+pub(crate) async fn on_cpu(matrix: Tensor<2>) -> Result<Tensor<2>> {
+    let data = matrix.into_data_async().await.map_err(|error| Error::Device(error.to_string()))?;
     Ok(Tensor::from_data(data, &Device::flex()))
 }
 
@@ -203,12 +212,4 @@ pub fn cross_entropy(logits: Tensor<2>, classes: impl IntoIterator<Item = usize>
 /// The index of the largest value; of equal ones, the first.
 pub(crate) fn arg_max(values: &[f32]) -> usize {
     (0..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best })
-}
-
-#[cfg(test)]
-#[track_caller]
-pub(crate) fn assert_close(found: &[f32], expected: &[f32]) {
-    let is_close =
-        found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5);
-    assert!(is_close, "{found:?} against {expected:?}");
 }

@@ -9,11 +9,12 @@ use burn::{
 };
 
 use crate::{
+    levels::Levels,
     ops::{Layer, Sigmoid, Tanh, activate},
-    packed::{Packed, rows, split},
+    packed::{Packed, rows},
 };
 
-/// One step of a sequence.
+/// One element of a sequence.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Link {
     /// The row of its input.
@@ -22,41 +23,8 @@ pub(crate) struct Link {
     pub previous: Option<usize>,
 }
 
-/// Items that are computed level by level, each from those of lower levels.
-pub(crate) struct Levels {
-    /// The items of each level.
-    pub members: Vec<Vec<usize>>,
-    /// Each item's position, once the levels are laid end to end.
-    pub rows: Vec<usize>,
-}
-
-impl Levels {
-    /// `levels` holds each item's level.
-    pub fn new(levels: &[usize]) -> Self {
-        let mut members = vec![Vec::new(); levels.iter().max().map_or(0, |top| top + 1)];
-        for (item, &level) in levels.iter().enumerate() {
-            members[level].push(item);
-        }
-        let mut rows = vec![0; levels.len()];
-        for (row, &item) in members.iter().flatten().enumerate() {
-            rows[item] = row;
-        }
-        Self { members, rows }
-    }
-
-    /// The rows of `inputs` that the items read, level after level.
-    pub fn in_order(&self, inputs: Tensor<2>, input_of: impl Fn(usize) -> usize) -> Tensor<2> {
-        rows(inputs, self.members.iter().flatten().map(|&item| input_of(item)))
-    }
-
-    /// Cuts such rows into their levels.
-    pub fn deal(&self, in_order: Tensor<2>) -> Vec<Tensor<2>> {
-        split(in_order, &self.members.iter().map(Vec::len).collect::<Vec<_>>())
-    }
-}
-
 /// `[links, width]`: the GRU's state after each link.
-pub(crate) fn follow(gru: &Gru, inputs: Tensor<2>, links: &[Link]) -> Tensor<2> {
+pub(crate) fn run_gru(gru: &Gru, inputs: Tensor<2>, links: &[Link]) -> Tensor<2> {
     let gates = [&gru.update_gate, &gru.reset_gate, &gru.new_gate];
     unroll(gates, gru.d_hidden, inputs, links, |[update, reset, new], [state]| {
         let [update, reset] = [update, reset].map(|gate| activate(Sigmoid, gate.of_input + gate.of_state));
@@ -66,7 +34,7 @@ pub(crate) fn follow(gru: &Gru, inputs: Tensor<2>, links: &[Link]) -> Tensor<2> 
 }
 
 /// `[links, width]`: the LSTM's hidden state after each link.
-pub(crate) fn follow_lstm(lstm: &Lstm, inputs: Tensor<2>, links: &[Link]) -> Tensor<2> {
+pub(crate) fn run_lstm(lstm: &Lstm, inputs: Tensor<2>, links: &[Link]) -> Tensor<2> {
     let forget_gate = lstm.forget_gate.as_ref().expect("the gates are not coupled");
     let gates = [&lstm.input_gate, forget_gate, &lstm.output_gate, &lstm.cell_gate];
     unroll(gates, lstm.d_hidden, inputs, links, |gates, [_, cell]| {
@@ -95,15 +63,18 @@ fn unroll<const GATES: usize, const PARTS: usize>(
         depths.push(link.previous.map_or(0, |previous| depths[previous] + 1));
     }
     let levels = Levels::new(&depths);
-    // No input waits for a state, so they all go through their layers at once.
+    // The inputs do not depend on the states, so they all go through their layers at once.
     let inputs = levels.in_order(inputs, |link| links[link].input);
-    let mut of_inputs = gates.map(|gate| levels.deal(gate.input_transform.apply(inputs.clone())).into_iter());
+    let mut of_inputs =
+        gates.map(|gate| levels.split(gate.input_transform.apply(inputs.clone())).into_iter());
 
     let mut state = [(); PARTS].map(|()| Tensor::zeros([1, width], &inputs.device()));
-    let (mut outputs, mut last_level) = (Vec::new(), 0..0);
+    let mut outputs = Vec::new();
+    let mut last_level = 0..0;
     for members in &levels.members {
-        let row_before =
-            |&link: &usize| links[link].previous.map_or(0, |own| levels.rows[own] - last_level.start);
+        let row_before = |&link: &usize| {
+            links[link].previous.map_or(0, |previous| levels.rows[previous] - last_level.start)
+        };
         let before = state.map(|part| rows(part, members.iter().map(row_before)));
         let gate = |at: usize| Gate {
             of_input: of_inputs[at].next().expect("each level has its inputs"),
@@ -130,12 +101,12 @@ pub(crate) fn chains<S: IntoIterator<Item = usize>>(sequences: impl IntoIterator
 
 /// `[elements, 2 * width]`: for each element, the states of a GRU that reads forwards and of one
 /// that reads backwards.
-pub(crate) fn both_ways(forwards: &Gru, backwards: &Gru, sequences: &Packed) -> Packed {
+pub(crate) fn run_bidirectional(forwards: &Gru, backwards: &Gru, sequences: &Packed) -> Packed {
     let ranges = sequences.packing.ranges();
     let reversed = || ranges.iter().map(|range| range.clone().rev());
     sequences.map(|inputs| {
-        let ahead = follow(forwards, inputs.clone(), &chains(ranges.iter().cloned()));
-        let back = follow(backwards, inputs, &chains(reversed()));
+        let ahead = run_gru(forwards, inputs.clone(), &chains(ranges.iter().cloned()));
+        let back = run_gru(backwards, inputs, &chains(reversed()));
         Tensor::cat(vec![ahead, rows(back, reversed().flatten())], 1)
     })
 }
@@ -148,13 +119,16 @@ mod tests {
     };
 
     use super::*;
-    use crate::packed::{assert_close, values};
+    use crate::{
+        packed::values,
+        testing::{assert_close, with_seeded_weights},
+    };
 
     #[test]
     fn each_link_has_the_state_of_its_own_sequence_read_alone() {
         let device = Device::flex();
-        let (gru, lstm) =
-            (GruConfig::new(3, 2, true).init(&device), LstmConfig::new(3, 2, true).init(&device));
+        let gru = with_seeded_weights(GruConfig::new(3, 2, true).init(&device));
+        let lstm = with_seeded_weights(LstmConfig::new(3, 2, true).init(&device));
         let inputs = Tensor::<2>::random([4, 3], Distribution::Normal(0.0, 1.0), &device);
         let links = [(2, None), (0, Some(0)), (1, None), (3, Some(0)), (1, Some(3))];
         let links = links.map(|(input, previous)| Link { input, previous });
@@ -167,8 +141,11 @@ mod tests {
             });
             alone.concat()
         };
-        assert_close(&values(follow(&gru, inputs.clone(), &links)), &by_burn(&|own| gru.forward(own, None)));
-        let states = follow_lstm(&lstm, inputs.clone(), &links);
-        assert_close(&values(states), &by_burn(&|own| lstm.forward(own, None).0));
+        assert_close(
+            &values(run_gru(&gru, inputs.clone(), &links)),
+            &by_burn(&|sequence| gru.forward(sequence, None)),
+        );
+        let states = run_lstm(&lstm, inputs.clone(), &links);
+        assert_close(&values(states), &by_burn(&|sequence| lstm.forward(sequence, None).0));
     }
 }

@@ -8,8 +8,7 @@ use burn::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Result,
-    error::require,
+    error::{Result, require},
     ops::{Dropout, Gelu, Layer, Norm, Sequences},
     packed::Packed,
 };
@@ -34,13 +33,13 @@ pub struct TransformerConfig {
 
 impl TransformerConfig {
     pub(crate) fn validate(&self) -> Result<()> {
-        require((1..=128).contains(&self.layers), "a transformer has 1 to 128 layers")?;
-        require(self.width > 0 && self.intermediate > 0, "a transformer's sizes are above 0")?;
+        require((1..=128).contains(&self.layers), "a transformer needs 1 to 128 layers")?;
+        require(self.width > 0 && self.intermediate > 0, "a transformer's sizes must be above 0")?;
         require(
             self.heads > 0 && self.width.is_multiple_of(self.heads),
             "the number of heads must divide the width",
         )?;
-        require((0.0..1.0).contains(&self.dropout), "dropout is at least 0 and below 1")
+        require((0.0..1.0).contains(&self.dropout), "dropout must be at least 0 and below 1")
     }
 
     pub(crate) fn norm(&self, device: &Device) -> Norm {

@@ -1,24 +1,28 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Router } from "../../static/router.js";
+import { Router } from "../../web/site/scripts/router.js";
 
 const [SHORT, MEDIUM, LONG] = [40, 600, 5000].map((length) => "x".repeat(length));
 
-/** A router on a clock of its own. The CPU takes 1 ms a character, and the GPU what `gpuTime` says. */
+/** Makes a router with a simulated clock. The CPU takes 1 ms for each character, and `gpuTime` gives the GPU's time. */
 function setUp(gpuTime) {
   const log = { opened: 0, closed: 0 };
   let clock = 0;
-  const side = (name, time) => async (text) => {
+  const simulatedBackend = (answer, time) => async (text) => {
     clock += time(text);
-    return name;
+    return answer;
   };
+  function closeGpu() {
+    log.closed += 1;
+  }
   async function openGpu() {
     log.opened += 1;
     if (!gpuTime) throw new Error("there is no GPU");
-    return { analyze: side("from the GPU", gpuTime), close: () => (log.closed += 1) };
+    return { analyze: simulatedBackend("from the GPU", gpuTime), close: closeGpu };
   }
-  const router = new Router(side("from the CPU", (text) => text.length), openGpu, () => clock);
+  const cpu = simulatedBackend("from the CPU", (text) => text.length);
+  const router = new Router(cpu, openGpu, () => clock);
   async function backends(...texts) {
     const used = [];
     for (const text of texts) {
@@ -56,9 +60,13 @@ test("a missing GPU is asked for once", async () => {
   assert.equal(log.opened, 1);
 });
 
-test("the CPU answers the very text on which the GPU is lost, and all after it", async () => {
+test("the CPU answers the text on which the GPU is lost, and all later ones", async () => {
   let runs = 0;
-  const { backends, log } = setUp(() => (++runs > 3 ? assert.fail("the device is lost") : 1));
+  const { backends, log } = setUp(() => {
+    runs += 1;
+    if (runs > 3) throw new Error("the device is lost");
+    return 1;
+  });
   assert.deepEqual(await backends(LONG, LONG, LONG, LONG), ["cpu", "webgpu", "cpu", "cpu"]);
   assert.deepEqual(log, { opened: 1, closed: 1 });
 });

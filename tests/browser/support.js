@@ -1,93 +1,121 @@
+// The browser, the web server and the other helpers that the browser tests share.
+
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
 import { extname } from "node:path";
 import { after, afterEach, before } from "node:test";
 
 import { chromium } from "playwright-core";
 
 export const TINY_MODEL = "tests/fixtures/format-1/model.safetensors";
+/** The site is served under a sub-path, so that an absolute URL in it would fail. */
+const SITE_PATH = "/course/demo/";
 const MEDIA_TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".wasm": "application/wasm" };
 
-/** Headless Chromium, with its software WebGPU adapter. */
-function launch() {
+/** Starts headless Chromium with its software adapter for WebGPU. */
+function launchBrowser() {
   return chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--enable-unsafe-webgpu"] });
 }
 
+/** Returns the path inside the site of the file that a request asks for. */
+export function requestedFile(requestUrl) {
+  const { pathname } = new URL(requestUrl, "http://127.0.0.1");
+  if (!pathname.startsWith(SITE_PATH)) return "absent";
+  return pathname.slice(SITE_PATH.length) || "index.html";
+}
+
 /**
- * A plain static host, with dist/site under a sub-path. `extras` holds more files, each as its bytes or as a
- * function that answers. `requests` lists what was asked for.
+ * Serves a folder as a plain static host does. A test can add files to `extras`, each as its bytes or as a
+ * function that writes the response. `requests` lists the URLs that have been requested.
  */
-export async function host({ root = "dist/site", headers = {} } = {}) {
+export async function serve({ root = "dist/site", headers = {} } = {}) {
   const tiny = await readFile(TINY_MODEL);
-  const [extras, requests] = [{ "tiny.safetensors": tiny, "cut.safetensors": tiny.subarray(0, 1000) }, []];
+  const extras = { "tiny.safetensors": tiny, "cut.safetensors": tiny.subarray(0, 1000) };
+  const requests = [];
   const server = createServer(async (request, response) => {
     requests.push(request.url);
-    const { pathname } = new URL(request.url, "http://127.0.0.1");
-    const path = pathname.startsWith("/course/demo/") ? pathname.slice("/course/demo/".length) || "index.html" : "absent";
+    const path = requestedFile(request.url);
     if (typeof extras[path] === "function") return extras[path](response);
     const body = extras[path] ?? (await readFile(`${root}/${path}`).catch(() => null));
-    response.writeHead(body ? 200 : 404, { "content-type": MEDIA_TYPES[extname(path)] ?? "application/octet-stream", ...headers }).end(body);
+    const mediaType = MEDIA_TYPES[extname(path)] ?? "application/octet-stream";
+    response.writeHead(body ? 200 : 404, { "content-type": mediaType, ...headers }).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   function close() {
     server.close();
     server.closeAllConnections();
   }
-  return { url: `http://127.0.0.1:${server.address().port}/course/demo/`, extras, requests, close };
+  return { url: `http://127.0.0.1:${server.address().port}${SITE_PATH}`, extras, requests, close };
 }
 
-/** A browser and a host for the tests of one file. `open` gives a page of its own, until the test of `context` ends. */
-export function setUp(options) {
-  const errors = [];
-  afterEach(() => assert.deepEqual(errors.splice(0), []));
-  const own = {
-    async open(context, url, { prepare, ...options } = {}) {
-      const page = await own.browser.newPage({ serviceWorkers: "block", ...options });
-      page.on("pageerror", (error) => errors.push(error));
+/** Starts a browser and a server for the tests of one file. An uncaught error in a page fails its test. */
+export function setUp(serverOptions) {
+  const pageErrors = [];
+  let browser;
+  const fixture = {
+    site: undefined,
+    /** Opens a new page. It is closed when the test of `context` ends, if a context is given. */
+    async open(context, url, { prepare, ...pageOptions } = {}) {
+      const page = await browser.newPage({ serviceWorkers: "block", ...pageOptions });
+      page.on("pageerror", (error) => pageErrors.push(error));
       context?.after(() => page.close());
       await prepare?.(page.context());
-      await page.goto(new URL(url, own.site.url).href);
+      await page.goto(new URL(url, fixture.site.url).href);
       return page;
     },
   };
-  before(async () => ([own.browser, own.site] = await Promise.all([launch(), host(options)])));
-  after(async () => {
-    await own.browser.close();
-    own.site.close();
+  before(async () => {
+    browser = await launchBrowser();
+    fixture.site = await serve(serverOptions);
   });
-  return own;
+  afterEach(() => assert.deepEqual(pageErrors.splice(0), []));
+  after(async () => {
+    await browser.close();
+    fixture.site.close();
+  });
+  return fixture;
 }
 
-/** Runs a script in each worker before its own. */
-export function inWorkers(context, script) {
-  return context.route("**/worker.js", async (route) =>
-    route.fulfill({ contentType: "text/javascript", body: script + (await (await route.fetch()).text()) }),
-  );
+/** Makes a folder that is removed when the test of `context` ends. */
+export async function temporaryFolder(context) {
+  const folder = await mkdtemp(`${tmpdir()}/polyaspect-`);
+  context.after(() => rm(folder, { recursive: true }));
+  return folder;
 }
 
-export function run(...options) {
+/** Makes each worker run this script before the code of `worker.js`. */
+export function runInWorkers(browserContext, script) {
+  return browserContext.route("**/worker.js", async (route) => {
+    const original = await route.fetch();
+    await route.fulfill({ contentType: "text/javascript", body: script + (await original.text()) });
+  });
+}
+
+/** Runs the command `polyaspect`, and returns what it prints. */
+export function runCommand(...options) {
   return execFileSync(process.env.POLYASPECT, options, { encoding: "utf8", maxBuffer: 1e8 });
 }
 
-/** What the command line says of a text. */
-export function cli(text, ...options) {
-  const analysis = JSON.parse(run("analyze", "--text", text, ...options));
+/** Returns the command's analysis of a text. */
+export function commandAnswer(text, ...options) {
+  const analysis = JSON.parse(runCommand("analyze", "--text", text, ...options));
   delete analysis.id;
   return analysis;
 }
 
 /** Waits until the model has answered the text in the box. */
-export async function live(page) {
+export async function waitForAnswer(page) {
   await page.locator('#results[data-live="true"], #status .error').first().waitFor({ state: "attached", timeout: 180_000 });
   assert.match(await page.locator("#status").textContent(), /^Running/);
 }
 
-/** What the page says then. */
-export async function answer(page) {
-  await live(page);
+/** Returns the page's analysis of the text in the box. */
+export async function pageAnswer(page) {
+  await waitForAnswer(page);
   return JSON.parse(await page.locator("#json").textContent());
 }
 
@@ -95,16 +123,20 @@ export function press(scope, name) {
   return scope.getByRole("button", { name, exact: true }).click();
 }
 
-/** The bytes of the file that a button saves. */
-export async function saved(page, scope, name) {
+/** Presses a button, and returns the bytes of the file that it saves. */
+export async function savedFile(page, scope, name) {
   const [download] = await Promise.all([page.waitForEvent("download"), press(scope, name)]);
   return readFile(await download.path());
 }
 
-/** Equal, but for the last digits of numbers. */
+export function assertWithin(actual, expected, tolerance) {
+  assert.ok(Math.abs(actual - expected) < tolerance, `${actual} is not within ${tolerance} of ${expected}`);
+}
+
+/** Asserts that two values are deeply equal, except for the last digits of their numbers. */
 export function assertClose(actual, expected) {
   if (typeof expected === "number") {
-    assert.ok(Math.abs(actual - expected) < 1e-3, `${actual} is not ${expected}`);
+    assertWithin(actual, expected, 1e-3);
   } else if (expected && typeof expected === "object") {
     assert.deepEqual(Object.keys(actual), Object.keys(expected));
     for (const key of Object.keys(expected)) assertClose(actual[key], expected[key]);

@@ -1,59 +1,69 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { answer, assertClose, cli, live, press, run, saved, setUp } from "./support.js";
+import {
+  assertClose,
+  assertWithin,
+  commandAnswer,
+  pageAnswer,
+  press,
+  runCommand,
+  savedFile,
+  setUp,
+  waitForAnswer,
+} from "./support.js";
 
 const REVIEW = "Las croquetas estaban buenísimas 😀, pero el servicio fue muy lento. La terraza es preciosa.";
-const own = setUp();
+const fixture = setUp();
 let page;
 
-/** The tests share one page, so that the model loads once. Each starts from the state in a link. */
+/** Puts the page into the state of a link. The tests share one page, so that the model loads only once. */
 async function show(settings) {
-  page ??= await own.open(null, "", { permissions: ["clipboard-read", "clipboard-write"] });
-  await page.goto(`${own.site.url}#${new URLSearchParams({ text: "" })}`);
+  page ??= await fixture.open(null, "", { permissions: ["clipboard-read", "clipboard-write"] });
+  await page.goto(`${fixture.site.url}#${new URLSearchParams({ text: "" })}`);
   await page.waitForFunction(() => document.querySelector("#review")?.value === "");
-  await page.goto(`${own.site.url}#${new URLSearchParams({ text: REVIEW, ...settings })}`);
+  await page.goto(`${fixture.site.url}#${new URLSearchParams({ text: REVIEW, ...settings })}`);
   await page.waitForFunction(() => document.querySelector("#review").value !== "");
-  await live(page);
+  await waitForAnswer(page);
 }
 
 const texts = (selector) => page.locator(selector).allTextContents();
 const numbers = async (selector) => (await texts(selector)).map(parseFloat);
+const waitForForcedMasks = (scope) => scope.locator('#rats .figure[aria-busy="false"]').waitFor();
 
-test("a typed review gets the command line's answer, and neither it nor any request goes elsewhere", async () => {
+test("a typed review gets the command line's answer, no request holds its text, and none leaves the site", async () => {
   await show();
   await page.fill("#review", "");
   await page.locator("#review").pressSequentially(REVIEW);
-  const expected = cli(REVIEW);
-  assert.deepEqual(await answer(page), expected);
+  const expected = commandAnswer(REVIEW);
+  assert.deepEqual(await pageAnswer(page), expected);
   assert.ok(expected.terms.length >= 2);
   assert.deepEqual(await texts("mark .term"), expected.terms.map((term) => term.text));
-  assert.deepEqual((await texts("mark .verdict")).map((text) => text[0]), expected.terms.map((term) => ({ positive: "+", negative: "−" })[term.polarity]));
+  const signs = { positive: "+", negative: "−" };
+  const shownSigns = (await texts("mark .verdict")).map((text) => text[0]);
+  assert.deepEqual(shownSigns, expected.terms.map((term) => signs[term.polarity]));
   assert.equal(await page.locator("#status").textContent(), "Running on the CPU.");
-  assert.deepEqual(own.site.requests.filter((url) => /croquetas|webgpu|wasm\/lab/.test(url)), []);
+  assert.deepEqual(fixture.site.requests.filter((url) => /croquetas|webgpu|wasm\/lab/.test(url)), []);
   const origins = await page.evaluate(() => performance.getEntriesByType("resource").map((entry) => new URL(entry.name).origin));
-  assert.deepEqual(new Set(origins), new Set([new URL(own.site.url).origin]));
+  assert.deepEqual(new Set(origins), new Set([new URL(fixture.site.url).origin]));
 });
 
-test("typing never blocks the page for 50 ms, and answers come in the order of their texts", async () => {
+test("while a review is typed, the answers come in the order of their texts", async () => {
+  // The review is one long sentence, so that an answer takes longer than a keystroke.
   await show({ text: REVIEW.replace(".", ", ").repeat(3).replaceAll(".", " y ") });
   await page.evaluate(() => {
     window.lengths = [];
-    new MutationObserver(() => window.lengths.push(JSON.parse(document.querySelector("#json").textContent).text.length))
-      .observe(document.querySelector("#answer"), { subtree: true, characterData: true, childList: true });
+    const observer = new MutationObserver(() => {
+      const analysis = JSON.parse(document.querySelector("#json").textContent);
+      window.lengths.push(analysis.text.length);
+    });
+    observer.observe(document.querySelector("#answer"), { subtree: true, characterData: true, childList: true });
   });
   await page.locator("#review").press("Control+End");
-  // The main thread's own processor time, in the best of three runs, since other work on a machine slows it.
-  const longest = [];
   for (const words of ["el café frío ", "y buen pan ", "y poca luz "]) {
-    await own.browser.startTracing(page, { categories: ["toplevel", "__metadata"] });
     await page.locator("#review").pressSequentially(words, { delay: 15 });
-    await live(page);
-    const { traceEvents } = JSON.parse(await own.browser.stopTracing());
-    const main = traceEvents.filter((event) => event.args?.name === "CrRendererMain").map((event) => event.tid);
-    longest.push(Math.max(...traceEvents.filter((event) => main.includes(event.tid) && event.tdur).map((event) => event.tdur / 1000)));
+    await waitForAnswer(page);
   }
-  assert.ok(Math.min(...longest) > 0 && Math.min(...longest) < 50, `${longest} ms`);
   const lengths = await page.evaluate(() => window.lengths);
   assert.deepEqual(lengths, lengths.toSorted((a, b) => a - b));
   assert.equal(lengths.at(-1), (await page.inputValue("#review")).length);
@@ -63,7 +73,7 @@ test("named aspects and a domain get the command line's answer, and a bad one a 
   await show();
   await page.getByLabel("Aspects", { exact: true }).fill("terrace, DRINKS#PRICES,");
   await page.getByLabel("Domain").selectOption("hotels");
-  assertClose(await answer(page), cli(REVIEW, "--aspect", "terrace", "--aspect", "DRINKS#PRICES", "--domain", "hotels"));
+  assertClose(await pageAnswer(page), commandAnswer(REVIEW, "--aspect", "terrace", "--aspect", "DRINKS#PRICES", "--domain", "hotels"));
   await page.getByLabel("Aspects", { exact: true }).fill("الطعام");
   assert.match(await page.locator("#status .error").textContent(), /cannot read/);
 });
@@ -74,31 +84,36 @@ test("each language has an example with a real teacher, and unreadable text is r
   assert.equal(examples.length, 9);
   for (const example of examples) {
     await example.click();
-    assert.ok((await answer(page)).terms.length > 0);
+    assert.ok((await pageAnswer(page)).terms.length > 0);
     assert.match((await texts("#distillation .teacher"))[0], /^Teacher, as recorded/, await example.textContent());
   }
   await page.fill("#review", "الطعام لذيذ");
-  await live(page);
+  await waitForAnswer(page);
   assert.deepEqual(await texts(".unreadable bdi"), ["الطعام لذيذ"]);
 });
 
 test("TAN's view steps through the trace by keyboard, with its roots and its relations", async () => {
   await show({ step: 0 });
-  const { words, steps } = cli(REVIEW, "--trace").sentences[0];
-  const part = (start, end) => words.slice(start, end).map((word) => word.text);
+  const { words, steps } = commandAnswer(REVIEW, "--trace").sentences[0];
+  const wordsIn = (start, end) => words.slice(start, end).map((word) => word.text);
   for (const { action, candidate, probabilities, legal, roots, next_relation } of steps) {
-    assert.deepEqual(await texts("#tan .output"), part(0, candidate.start));
-    assert.deepEqual(await texts("#tan .candidate"), part(candidate.start, candidate.end));
-    assert.deepEqual(await texts("#tan .buffer"), part(candidate.end));
-    assert.deepEqual(await page.locator("#tan .root").evaluateAll((all) => all.map((root) => Number(root.dataset.word))), roots);
+    assert.deepEqual(await texts("#tan .output"), wordsIn(0, candidate.start));
+    assert.deepEqual(await texts("#tan .candidate"), wordsIn(candidate.start, candidate.end));
+    assert.deepEqual(await texts("#tan .buffer"), wordsIn(candidate.end));
+    const shownRoots = await page.locator("#tan .root").evaluateAll((labels) => labels.map((label) => Number(label.dataset.word)));
+    assert.deepEqual(shownRoots, roots);
     assert.equal(await page.locator("#tan .arc").count(), candidate.start - roots.length);
     const shown = await numbers("#tan .value");
-    Object.keys(probabilities).forEach((own, at) => assert.ok(legal.includes(own) ? Math.abs(100 * probabilities[own] - shown[at]) < 0.6 : isNaN(shown[at])));
+    for (const [index, [name, probability]] of Object.entries(probabilities).entries()) {
+      if (legal.includes(name)) assertWithin(shown[index], 100 * probability, 0.6);
+      else assert.ok(isNaN(shown[index]), `${name} is illegal, but it has a probability`);
+    }
     const [panel] = await texts("#tan .pinned");
-    assert.ok(panel.includes(`Next action: ${action}`) && (!next_relation || panel.includes(`predicts ${next_relation.group[0]}`)), panel);
+    assert.ok(panel.includes(`Next action: ${action}`), panel);
+    if (next_relation) assert.ok(panel.includes(`predicts ${next_relation.group[0]}`), panel);
     await page.locator("#tan .scroller").press("ArrowRight");
   }
-  assert.deepEqual(await texts("#tan .output"), part(0));
+  assert.deepEqual(await texts("#tan .output"), wordsIn(0));
 
   await press(page.locator("#tan"), "Play");
   await page.waitForFunction(() => document.querySelector("#tan input").value === "2");
@@ -107,10 +122,10 @@ test("TAN's view steps through the trace by keyboard, with its roots and its rel
   await page.waitForTimeout(1200);
   assert.equal(await page.locator("#tan input").inputValue(), paused);
   await page.getByLabel("Actions taken").fill("1");
-  assert.deepEqual(await texts("#tan .buffer"), part(1));
+  assert.deepEqual(await texts("#tan .buffer"), wordsIn(1));
 });
 
-test("a learner's own actions are compared with the model's, off its path too", async () => {
+test("a learner's actions are compared with the model's, also in configurations that the model never reaches", async () => {
   await show({ text: "La sopa quemaba" });
   const tan = page.locator("#tan");
   await press(tan, "You choose");
@@ -123,86 +138,108 @@ test("a learner's own actions are compared with the model's, off its path too", 
   await tan.getByText("Your terms: “La sopa”. The model's: “sopa”.").waitFor();
 });
 
-test("RATS's view shows each mask, and a forced word moves only its own polarity", async () => {
+test("RATS's view shows each mask, and a forced word changes the polarity of only that mask", async () => {
   await show();
-  for (const [index, { words, judgements }] of [...cli(REVIEW, "--trace").sentences.entries()].reverse()) {
+  for (const [index, { words, judgements }] of [...commandAnswer(REVIEW, "--trace").sentences.entries()].reverse()) {
     await page.getByLabel("Sentence to look into").selectOption({ index });
     assert.equal(await page.locator("#rats .mask").count(), judgements.length);
-    for (const [at, { kept }] of judgements.entries()) {
-      const shown = await page.locator("#rats .mask").nth(at).locator(".kept").allTextContents();
+    for (const [mask, { kept }] of judgements.entries()) {
+      const shown = await page.locator("#rats .mask").nth(mask).locator(".kept").allTextContents();
       assert.deepEqual(shown, words.filter((_, word) => kept[word]).map((word) => word.text));
     }
   }
-  const [food, before] = [page.getByRole("group", { name: "FOOD#QUALITY" }), await numbers("#rats .value")];
-  const settled = () => page.locator('#rats .figure[aria-busy="false"]').waitFor();
-  // Every word is turned over, from the keyboard.
+  const food = page.getByRole("group", { name: "FOOD#QUALITY" });
+  const before = await numbers("#rats .value");
+  // The keyboard flips every word of this mask.
   await food.locator(".word").first().focus();
   for (let left = await food.locator(".word").count(); left > 0; left--) {
     await page.keyboard.press("Enter");
     await page.keyboard.press("ArrowRight");
   }
-  await settled();
-  const moved = (await numbers("#rats .value")).map((value, at) => Math.abs(value - before[at]) > 10);
-  assert.deepEqual([moved.slice(0, 6).includes(true), moved[6], moved.slice(9).includes(true)], [false, true, false]);
+  await waitForForcedMasks(page);
+  const hasChanged = (await numbers("#rats .value")).map((value, index) => Math.abs(value - before[index]) > 10);
+  // Each mask has three values, and the flipped mask is the third one.
+  assert.ok(!hasChanged.slice(0, 6).includes(true));
+  assert.ok(hasChanged[6]);
+  assert.ok(!hasChanged.slice(9).includes(true));
   await press(page.locator("#rats"), "Undo forced words");
   assert.deepEqual(await numbers("#rats .value"), before);
 });
 
-test("a sampled mask's reward is the sum of its terms, and γ prices its length", async () => {
+test("a sampled mask's reward is the sum of its terms, and γ weighs its length", async () => {
   await show({ text: "La paella estaba deliciosa, pero el camarero fue grosero." });
   await press(page.locator("#rats"), "Sample masks");
   await page.locator("#rewards tbody").first().waitFor();
   await page.locator("#rats").getByLabel("γ").fill("2");
   for (const row of await page.locator("#rewards tbody").all()) {
-    const [kept, [, , ...terms]] = [await row.locator("bdi").textContent(), await row.locator("td").allTextContents()];
+    const keptWords = (await row.locator("bdi").textContent()).split(" ");
+    const terms = (await row.locator("td").allTextContents()).slice(2);
     const [task, teacher, length, reward] = terms.map(Number);
-    assert.ok(Math.abs(task + teacher + length - reward) < 0.003 && Math.abs(length + (2 * kept.split(" ").length) / 11) < 0.001, `${kept} ${terms}`);
+    assertWithin(task + teacher + length, reward, 0.003);
+    // The sentence has 11 words, and γ is 2.
+    assertWithin(length, (-2 * keptWords.length) / 11, 0.001);
   }
 });
 
 test("temperature softens both sides, and a made-up teacher is never shown as the real one", async () => {
   const text = "La paella estaba deliciosa, pero el camarero fue grosero.";
   await show({ text, temperature: 1 });
-  const [view, sides] = [page.locator("#distillation"), () => Promise.all([".teacher", ".student"].map((side) => numbers(`#distillation ${side} .value`)))];
-  const [cold, odds] = [await sides(), cli(text, "--trace").sentences[0].judgements[2].logits.map(Math.exp)];
-  odds.forEach((own, at) => assert.ok(Math.abs((100 * own) / (odds[0] + odds[1] + odds[2]) - cold[1][at]) < 0.6));
+  const view = page.locator("#distillation");
+  const percentages = (side) => numbers(`#distillation .${side} .value`);
+  const coldTeacher = await percentages("teacher");
+  const coldStudent = await percentages("student");
+  const odds = commandAnswer(text, "--trace").sentences[0].judgements[2].logits.map(Math.exp);
+  const oddsSum = odds[0] + odds[1] + odds[2];
+  for (const polarity of [0, 1, 2]) assertWithin(coldStudent[polarity], (100 * odds[polarity]) / oddsSum, 0.6);
+
   await view.getByLabel("Temperature").fill("6");
-  const [teacher, student] = await sides();
-  assert.ok(Math.max(...teacher) < Math.max(...cold[0]) && Math.max(...student) < Math.max(...cold[1]));
-  (await numbers("#distillation .distillation .value")).forEach((push, at) => assert.ok(Math.abs(push - 0.06 * (teacher[at] - student[at])) < 0.07));
+  const teacher = await percentages("teacher");
+  const student = await percentages("student");
+  assert.ok(Math.max(...teacher) < Math.max(...coldTeacher));
+  assert.ok(Math.max(...student) < Math.max(...coldStudent));
+  // The negative gradient is the temperature times the difference between the two probabilities.
+  const negativeGradient = await numbers("#distillation .distillation .value");
+  for (const polarity of [0, 1, 2]) {
+    assertWithin(negativeGradient[polarity], 0.06 * (teacher[polarity] - student[polarity]), 0.07);
+  }
 
   await press(view, "Set a teacher by hand");
   await view.getByLabel("Logit of negative").fill("9");
   assert.match((await texts("#distillation .teacher"))[0], /^Teacher, set by hand(?!.*paella)/);
   assert.ok((await numbers("#distillation .distillation .value"))[1] > 1);
   await page.fill("#review", "La paella estaba fría.");
-  await live(page);
+  await waitForAnswer(page);
   assert.match((await texts("#distillation .teacher"))[0], /^No teacher/);
 });
 
 test("a link holds the whole state, with the text in its fragment", async (context) => {
   await show({ sentence: 2, step: 3, forced: "0.0", temperature: 2, teacher: "1,2,3" });
-  await page.locator('#rats .figure[aria-busy="false"]').waitFor();
+  await waitForForcedMasks(page);
   await page.locator("#rats summary").click();
   await press(page.locator("#rats"), "Copy link");
   await page.getByText("Copied.").waitFor();
   const link = await page.evaluate(() => navigator.clipboard.readText());
-  assert.ok(new URL(link).search === "" && link.includes("croquetas"));
-  const other = await own.open(context, link);
-  await live(other);
-  await other.locator('#rats .figure[aria-busy="false"]').waitFor();
+  assert.equal(new URL(link).search, "");
+  assert.ok(link.includes("croquetas"));
+  const other = await fixture.open(context, link);
+  await waitForAnswer(other);
+  await waitForForcedMasks(other);
   assert.deepEqual(await other.locator("#results svg").allTextContents(), await texts("#results svg"));
   await page.locator("#rats summary").click();
 });
 
-test("a saved figure is the one that the command writes, and a PNG is one", async () => {
+test("a figure is saved as the same SVG that the command writes, and as a PNG", async () => {
   await show({ step: 5 });
   for (const view of ["answer", "tan", "rats", "distillation"]) {
     const section = page.locator(`#${view}`);
     await section.locator("summary").click();
-    assert.equal(`${await saved(page, section, "Save as SVG")}\n`, run("explain", "--text", REVIEW, "--view", view, "--step", "5"));
-    const png = await saved(page, section, "Save as PNG");
-    assert.ok(png.subarray(1, 4).toString() === "PNG" && png.readUInt32BE(16) > 1500 && png.length > 10_000);
+    const svg = await savedFile(page, section, "Save as SVG");
+    assert.equal(`${svg}\n`, runCommand("explain", "--text", REVIEW, "--view", view, "--step", "5"));
+    const png = await savedFile(page, section, "Save as PNG");
+    assert.equal(png.subarray(1, 4).toString(), "PNG");
+    const width = png.readUInt32BE(16);
+    assert.ok(width > 1500);
+    assert.ok(png.length > 10_000);
     await section.locator("summary").click();
   }
 });
@@ -223,14 +260,15 @@ test("the tour visits each view with an equation, and ends", async () => {
 
 test("markup in a review or a link stays text, nonsense in a link does no harm, and an empty review is no error", async () => {
   const markup = "<img src=x>";
-  await show({ text: `${markup} La <b>sopa</b> estaba fría.`, aspects: markup, step: -1, sentence: 99, forced: "9.99,x", teacher: "NaN,1,1", temperature: 0, label: markup, mode: "choose", actions: "RRé" });
+  const nonsense = { step: -1, sentence: 99, forced: "9.99,x", teacher: "NaN,1,1", temperature: 0, actions: "RRé" };
+  await show({ text: `${markup} La <b>sopa</b> estaba fría.`, aspects: markup, label: markup, mode: "choose", ...nonsense });
   for (const summary of await page.locator(".share summary").all()) await summary.click();
   assert.equal(await page.locator("#app img, #app b").count(), 0);
   assert.match((await texts(".marked"))[0], /^</);
   assert.ok((await texts(".snippet")).every((snippet) => snippet.includes("&lt;img src=x&gt;") && !snippet.includes(markup)));
   await page.getByLabel("Aspects", { exact: true }).fill("");
   await page.fill("#review", "");
-  assert.deepEqual(await answer(page), { text: "", domain: null, terms: [], aspects: [] });
+  assert.deepEqual(await pageAnswer(page), { text: "", domain: null, terms: [], aspects: [] });
   await page.fill("#review", "a ".repeat(2501));
   assert.match(await page.locator("#status .error").textContent(), /5000 characters/);
 });

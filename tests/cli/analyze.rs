@@ -143,8 +143,8 @@ fn offsets_and_traces_hold_for_untidy_text() {
     let input = file.write("a.jsonl", as_json_lines(&texts.iter().map(String::as_str).collect::<Vec<_>>()));
     let mut terms_seen = 0;
     for record in json_lines(&analyze(&[&input, "--trace"]).succeeds()) {
-        let (terms, sentences) =
-            (record["terms"].as_array().unwrap(), record["sentences"].as_array().unwrap());
+        let terms = record["terms"].as_array().unwrap();
+        let sentences = record["sentences"].as_array().unwrap();
         let words: Vec<_> =
             sentences.iter().flat_map(|sentence| sentence["words"].as_array().unwrap()).collect();
         for spanned in terms.iter().chain(words.iter().copied()) {

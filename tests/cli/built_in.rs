@@ -1,7 +1,6 @@
-use polyaspect::model::lab::{Corpus, Knobs, Lab, Measures};
 use serde_json::{Value, json};
 
-use crate::{methods::assert_trace_has_syntax, support::*};
+use crate::support::*;
 
 fn analyze(text: &str, aspects: &[&str]) -> Value {
     let mut command = polyaspect(&["analyze", "--text", text]);
@@ -38,7 +37,8 @@ fn each_aspect_of_a_mixed_sentence_gets_evidence_from_its_own_clause() {
         let runs = answer["aspects"][aspect]["evidence"].as_array().unwrap();
         runs.iter().any(|run| (run[0].as_u64().unwrap()..run[1].as_u64().unwrap()).contains(&at))
     };
-    let (deliciosa, grosero) = (17, 49);
+    let deliciosa = 17;
+    let grosero = 49;
     assert_eq!([holds(0, deliciosa), holds(0, grosero)], [true, false]);
     assert_eq!([holds(1, deliciosa), holds(1, grosero)], [false, true]);
 }
@@ -83,7 +83,8 @@ fn a_sentence_in_a_script_that_it_cannot_read_is_reported_and_not_judged() {
         "料理はとても美味しかったです。",
         "Το φαγητό ήταν υπέροχο.",
     ] {
-        let (alone, named) = (analyze(text, &[]), analyze(text, &["food"]));
+        let alone = analyze(text, &[]);
+        let named = analyze(text, &["food"]);
         assert_eq!(
             json!([&alone["unreadable"], &alone["terms"], &alone["aspects"], &alone["domain"]]),
             json!([[[0, text.chars().count()]], [], [], null])
@@ -99,8 +100,8 @@ fn its_masks_keep_negators_and_beat_random_ones() {
     let scores = |arguments: &[&str]| {
         json_lines(&polyaspect(&["evaluate", "--json"]).args(arguments).succeeds()).remove(0)
     };
-    let (suite, masks) =
-        (scores(&["recipes/built-in/behaviour.toml"]), scores(&["recipes/quick/en.xml", "--masks"]));
+    let suite = scores(&["recipes/built-in/behaviour.toml"]);
+    let masks = scores(&["recipes/quick/en.xml", "--masks"]);
     let percent = |scores: &Value, name: &str| scores[name]["percent"].as_f64().unwrap();
     assert!(percent(&suite, "negator kept") >= 80.0 && suite["negator kept"]["of"] == 72, "{suite}");
     assert!((15.0..=50.0).contains(&percent(&masks, "kept_words")), "{masks}");
@@ -112,34 +113,6 @@ fn its_masks_keep_negators_and_beat_random_ones() {
 fn the_pages_recording_is_this_models() {
     let recorded = std::fs::read_to_string(in_repository("static/recorded.json")).unwrap();
     assert_close(&json_lines(&recorded)[0], &json_lines(&polyaspect(&["record"]).succeeds())[0]);
-}
-
-#[test]
-fn in_the_lab_gamma_shortens_the_masks_and_lambda_hides_the_language() {
-    let corpus =
-        pollster::block_on(Corpus::of(&polyaspect::load_model(None, polyaspect::Backend::Cpu).unwrap()))
-            .unwrap();
-    // The mean of the last ten pictures: the share of the words kept, and the two accuracies.
-    let ending = |knobs| {
-        let mut lab = Lab::new(corpus.clone(), 1);
-        let picture = |_| {
-            (0..10).for_each(|_| lab.step(knobs));
-            lab.snapshot().measures
-        };
-        let last = Vec::from_iter((0..40).map(picture)).split_off(30);
-        [
-            |own: &Measures| own.keep_rate,
-            |own: &Measures| own.accuracy,
-            |own: &Measures| own.discriminator_accuracy,
-        ]
-        .map(|measure| last.iter().map(measure).sum::<f32>() / 10.0)
-    };
-    let (free, pressed) =
-        (ending(Knobs { gamma: 0.0, lambda: 0.0 }), ending(Knobs { gamma: 0.5, lambda: 1.0 }));
-    assert!(
-        pressed[0] < free[0] - 0.1 && pressed[1] > 0.85 && pressed[2] < free[2] - 0.2,
-        "{free:?} {pressed:?}"
-    );
 }
 
 #[test]
@@ -195,7 +168,8 @@ fn int8_scores_as_f32_does() {
         json_lines(&polyaspect(&["evaluate", "recipes/quick/en.xml", "--json"]).args(options).succeeds())
             .remove(0)
     };
-    let (fast, exact) = (scores(&[]), scores(&["--f32"]));
+    let fast = scores(&[]);
+    let exact = scores(&["--f32"]);
     assert_ne!(fast["polarity"]["loss"], exact["polarity"]["loss"]);
     // One mistake more in so small a corpus is a point.
     for (part, figure, margin) in

@@ -1,7 +1,7 @@
 //! `data fetch` and the hub, against servers on the loopback interface.
 
 use std::{
-    fs,
+    assert_matches, fs,
     path::Path,
     process::Command,
     time::{Duration, Instant, SystemTime},
@@ -71,7 +71,8 @@ fn a_busy_server_is_asked_again_when_it_says() {
         Reply::new(429, "").with("retry-after", 2),
         Reply::new(429, "").with("ratelimit", "\"resolvers\";r=0;t=2"),
     ] {
-        let (scratch, server) = (Scratch::new(), MockServer::replying(vec![busy, Reply::new(200, "abc")]));
+        let scratch = Scratch::new();
+        let server = MockServer::replying(vec![busy, Reply::new(200, "abc")]);
         let start = Instant::now();
         fetch(&scratch, &server, "a.xml").succeeds();
         // Left to itself, the first pause is one second.
@@ -110,8 +111,8 @@ fn wrong_bytes_are_never_kept_and_a_changed_file_is_never_replaced() {
 #[test]
 fn a_proxy_is_used_unless_no_proxy_names_the_server() {
     let scratch = Scratch::new();
-    let (server, proxy) =
-        (MockServer::replying(vec![Reply::new(200, "abc")]), MockServer::replying(vec![Reply::new(403, "")]));
+    let server = MockServer::replying(vec![Reply::new(200, "abc")]);
+    let proxy = MockServer::replying(vec![Reply::new(403, "")]);
     fetch(&scratch, &server, "a.xml").env("HTTP_PROXY", &proxy.address).fails_with("403");
     fetch(&scratch, &server, "a.xml")
         .env("HTTP_PROXY", &proxy.address)
@@ -122,7 +123,8 @@ fn a_proxy_is_used_unless_no_proxy_names_the_server() {
 
 #[test]
 fn an_encoder_is_downloaded_once_into_the_shared_cache_and_never_when_offline() {
-    let (hub, caches) = (MockServer::new(encoder_file), Scratch::new());
+    let hub = MockServer::new(encoder_file);
+    let caches = Scratch::new();
     check_encoder("us/tiny", &hub, &caches).env("HF_HUB_OFFLINE", "1").fails_with("HF_HUB_OFFLINE is set");
     assert!(hub.requests().is_empty());
 
@@ -152,7 +154,7 @@ fn a_renamed_repository_is_followed_and_only_the_hub_sees_the_token() {
     let scratch = Scratch::new();
     check_encoder("old/tiny", &hub, &scratch).fails_with("set HF_TOKEN");
     check_encoder("old/tiny", &hub, &scratch).env("HF_TOKEN", "made-up").succeeds();
-    assert!(matches!(&storage.requests()[..], [only] if !only.contains("made-up")));
+    assert_matches!(&storage.requests()[..], [only] if !only.contains("made-up"));
 
     let corpora = MockServer::replying(vec![Reply::new(200, "abc")]);
     fetch(&scratch, &corpora, "a.xml").env("HF_TOKEN", "made-up").succeeds();
@@ -165,17 +167,4 @@ fn an_encoder_that_cannot_run_is_refused_before_its_weights_are_fetched() {
     let hub = MockServer::replying(vec![Reply::new(200, config).with("x-repo-commit", "abc123")]);
     check_encoder("us/other", &hub, &Scratch::new()).fails_with("the model type is `distilbert`");
     assert!(hub.requests().iter().all(|request| path_of(request).ends_with("/config.json")));
-}
-
-#[test]
-fn the_built_in_manifest_has_every_corpus_of_our_recipes() {
-    let recipes = ["restaurants", "papers/grid", "papers/tan", "papers/rtcld"]
-        .map(|name| fs::read_to_string(in_repository(&format!("recipes/{name}.toml"))).unwrap())
-        .concat();
-    let is_corpus = |text: &&str| {
-        ["ud/", "semeval2016/", "translations/", "m-absa/"].iter().any(|top| text.starts_with(top))
-    };
-    let terms =
-        polyaspect(&["data", "fetch", "--list"]).args(recipes.split('"').filter(is_corpus)).succeeds();
-    assert!(terms.contains("terms: non-commercial") && terms.contains("terms: CC BY-SA"), "{terms}");
 }

@@ -44,7 +44,8 @@ fn a_missing_weight_or_a_wrong_configuration_is_an_error() {
         ("config.json", "1e-12", "0.1", "the states differ"),
     ] {
         let scratch = Scratch::new();
-        let (folder, file) = (scratch.copy("tests/fixtures/tiny-bert", "encoder"), format!("encoder/{file}"));
+        let folder = scratch.copy("tests/fixtures/tiny-bert", "encoder");
+        let file = format!("encoder/{file}");
         scratch.write(&file, replaced(&scratch.read(&file), old, new));
         polyaspect(&["check-encoder", &folder, &format!("{folder}/reference.json")]).fails_with(cause);
     }
@@ -69,7 +70,8 @@ fn a_text_longer_than_the_encoder_is_read_in_windows_to_its_end() {
 fn pruning_keeps_the_corpus_whole_and_splits_other_words() {
     for name in ["tiny-bert", "tiny-xlmr"] {
         let full = pretrained(name).vocabulary;
-        let (seen, unseen) = (text::words("staff"), text::words("restaurante"));
+        let seen = text::words("staff");
+        let unseen = text::words("restaurante");
         let smallest = (1..).find_map(|size| full.pruned([], size, |_| true).ok()).unwrap().size();
         let pruned = full.pruned([&full.pieces(&seen).unwrap()], smallest + 1, |_| true).unwrap();
         assert_eq!([full.pieces(&unseen).unwrap().len(), pruned.pieces(&seen).unwrap().len()], [1, 1]);

@@ -5,10 +5,13 @@ use crate::support::*;
 /// The text of each element that has all these classes.
 fn texts(svg: &str, classes: &str) -> Vec<String> {
     let document = Document::parse(svg).unwrap();
-    let has_classes = |own: &str| classes.split(' ').all(|class| own.split(' ').any(|own| own == class));
+    let has_classes =
+        |attribute: &str| classes.split(' ').all(|wanted| attribute.split(' ').any(|class| class == wanted));
     let elements = document.descendants().filter(|node| node.attribute("class").is_some_and(has_classes));
     elements
-        .map(|own| own.descendants().filter(|node| node.is_text()).filter_map(|node| node.text()).collect())
+        .map(|element| {
+            element.descendants().filter(|node| node.is_text()).filter_map(|node| node.text()).collect()
+        })
         .collect()
 }
 
@@ -23,7 +26,8 @@ fn each_figure_is_well_formed_and_shows_the_trace() {
         &json_lines(&polyaspect(&["analyze", "--trace", "--text", text]).succeeds())[0]["sentences"][0];
     let words = Vec::from_iter(each(&trace["words"], "text").into_iter().map(|word| word.as_str().unwrap()));
 
-    let (tan, step) = (explain(text, &["--view", "tan", "--step", "6"]), &trace["steps"][6]);
+    let tan = explain(text, &["--view", "tan", "--step", "6"]);
+    let step = &trace["steps"][6];
     assert_eq!(texts(&tan, "word output"), words[..step["candidate"]["start"].as_u64().unwrap() as usize]);
     assert_eq!(texts(&tan, "root").len(), step["roots"].as_array().unwrap().len());
 

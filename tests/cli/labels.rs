@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use polyaspect::{
-    corpus::{Reading, read_translations, read_treebank},
+    corpus::{LabelFile, read_translations, read_treebank},
     model::analysis::{Polarity, Span},
 };
 use serde_json::json;
@@ -16,7 +16,8 @@ fn random_sentence(random: &mut Rng) -> Sentence {
     let stems = ["soup", "l'eau", "café", "суп", "R&B", "a,b", "😀"];
     let words =
         Vec::from_iter((0..random.usize(2..9)).map(|at| format!("{}{at}x", random.choice(stems).unwrap())));
-    let (mut terms, mut start) = (Vec::new(), random.usize(..2));
+    let mut terms = Vec::new();
+    let mut start = random.usize(..2);
     while start < words.len() {
         let end = random.usize(start + 1..=words.len());
         terms.push((start, end, random.choice(Polarity::ALL).unwrap()));
@@ -34,12 +35,14 @@ fn span((words, _): &Sentence, start: usize, end: usize) -> Span {
 fn written(sentences: &[Sentence]) -> [(&'static str, String); 7] {
     let mut files: [String; 7] = Default::default();
     for (number, sentence @ (words, terms)) in sentences.iter().enumerate() {
-        let (text, xml) = (words.join(" "), |text: &str| text.replace('&', "&amp;"));
+        let text = words.join(" ");
+        let xml = |text: &str| text.replace('&', "&amp;");
         let mut parts: [Vec<String>; 4] = Default::default();
         let mut tags = vec!["O".to_owned(); words.len()];
         for &(start, end, polarity) in terms {
-            let (term, from, polarity) =
-                (words[start..end].join(" "), span(sentence, start, end).start, polarity.name());
+            let term = words[start..end].join(" ");
+            let from = span(sentence, start, end).start;
+            let polarity = polarity.name();
             let short = polarity[..3].to_uppercase();
             parts[0].push(format!(
                 r#"<Opinion target="{}" category="A#B" polarity="{polarity}" from="{from}"/>"#,
@@ -84,19 +87,26 @@ fn every_format_gives_the_same_labels() {
     let mut random = Rng::with_seed(2);
     for _ in 0..100 {
         let sentences = Vec::from_iter((0..3).map(|_| random_sentence(&mut random)));
-        let terms = |own: &Sentence| {
+        let terms = |sentence: &Sentence| {
             Vec::from_iter(
-                own.1.iter().map(|&(start, end, polarity)| (Some(span(own, start, end)), Some(polarity))),
+                sentence
+                    .1
+                    .iter()
+                    .map(|&(start, end, polarity)| (Some(span(sentence, start, end)), Some(polarity))),
             )
         };
-        let expected = Vec::from_iter(sentences.iter().map(|own| (own.0.join(" "), terms(own))));
+        let expected =
+            Vec::from_iter(sentences.iter().map(|sentence| (sentence.0.join(" "), terms(sentence))));
         for (name, content) in written(&sentences) {
-            let reading = Reading::of(name, content.as_bytes());
-            let found = reading.sentences.into_iter().map(|(_, own)| own.labelled);
-            let found = found.map(|own| {
-                (own.text, own.opinions.iter().map(|opinion| (opinion.target, opinion.polarity)).collect())
+            let file = LabelFile::of(name, content.as_bytes());
+            let found = file.sentences.into_iter().map(|(_, sentence)| sentence.labelled);
+            let found = found.map(|sentence| {
+                (
+                    sentence.text,
+                    sentence.opinions.iter().map(|opinion| (opinion.target, opinion.polarity)).collect(),
+                )
             });
-            assert_eq!((reading.errors, Vec::from_iter(found)), (vec![], expected.clone()), "{content}");
+            assert_eq!((file.errors, Vec::from_iter(found)), (vec![], expected.clone()), "{content}");
         }
     }
 }
@@ -106,7 +116,7 @@ fn damage_never_makes_a_reader_panic_or_a_span_leave_its_text() {
     let mut random = Rng::with_seed(3);
     for (name, content) in written(&[random_sentence(&mut random), random_sentence(&mut random)]) {
         for bytes in damaged(content.as_bytes()) {
-            for (_, sentence) in Reading::of(name, &bytes).sentences {
+            for (_, sentence) in LabelFile::of(name, &bytes).sentences {
                 let length = sentence.labelled.text.chars().count();
                 assert!(
                     sentence.labelled.terms().keys().all(|span| span.start < span.end && span.end <= length)
@@ -139,13 +149,13 @@ fn targets_are_found_despite_the_quirks_of_the_published_files() {
         let xml = format!(
             "<Reviews><Review><sentence><text>{text}</text><Opinion category='A#B' polarity='conflict' {attributes}/></sentence></Review></Reviews>"
         );
-        let opinion = &Reading::of("a.xml", xml.as_bytes()).sentences[0].1.labelled.opinions[0];
+        let opinion = &LabelFile::of("a.xml", xml.as_bytes()).sentences[0].1.labelled.opinions[0];
         assert_eq!(
             (opinion.target, opinion.polarity),
             (start.map(|start| Span { start, end: start + 3 }), None)
         );
     }
-    let lost = Reading::of("a.txt", b"Steak.####[['pie', 'a', 'positive']]");
+    let lost = LabelFile::of("a.txt", b"Steak.####[['pie', 'a', 'positive']]");
     assert!(lost.errors.is_empty() && lost.notes.len() == 1 && lost.sentences[0].1.has_lost_term);
 }
 

@@ -2,20 +2,17 @@
 
 mod analyze;
 mod built_in;
-mod domains;
 mod download;
 mod encoder;
 mod explain;
 mod labels;
-mod methods;
+mod library;
 mod mock_server;
 mod model_file;
-#[path = "../../reviews/tests/mutation/mod.rs"]
+#[path = "../../crates/reviews/tests/mutation/mod.rs"]
 mod mutation;
 mod output;
 mod report;
-mod reproduce;
 mod support;
 mod tiny;
-mod train;
-mod tutorial;
+mod training;

@@ -2,10 +2,7 @@ use std::fs;
 
 use polyaspect::{
     Backend, load_model,
-    model::{
-        Model,
-        bundle::{Archive, MODEL_FORMAT},
-    },
+    model::{Model, model::MODEL_FORMAT, storage::Archive},
 };
 use serde_json::Value;
 
@@ -131,7 +128,8 @@ fn a_sound_file_whose_sizes_lie_is_refused() {
     for (place, size) in
         sizes.into_iter().flat_map(|place| [0u64, 4000, 1 << 31, 1 << 62].map(|size| (place, size)))
     {
-        let (mut archive, mut config) = (Archive::from_bytes(&sound, MODEL_FORMAT).unwrap(), stated.clone());
+        let mut archive = Archive::from_bytes(&sound, MODEL_FORMAT).unwrap();
+        let mut config = stated.clone();
         *config.pointer_mut(place).unwrap() = size.into();
         archive.set_json("config", &config);
         assert!(

@@ -54,7 +54,8 @@ fn the_model_a_read_only_file_and_a_folder_are_never_replaced() {
 #[test]
 fn standard_output_by_any_name_is_written_to_and_not_replaced() {
     let scratch = Scratch::new();
-    let (result, log) = (analyze(&["--text", "ok"]).succeeds(), scratch.path("log"));
+    let result = analyze(&["--text", "ok"]).succeeds();
+    let log = scratch.path("log");
     for name in ["-", "/dev/stdout", "/dev/fd/3"] {
         let script = format!("{{ echo before; \"$@\" 3>&1; echo after; }} >> {log}");
         scratch.write("log", "");
@@ -127,7 +128,8 @@ fn the_work_before_a_fault_on_a_pipe_is_kept_for_the_same_model_and_options_only
 
 #[test]
 fn a_killed_run_leaves_only_its_work_and_goes_on_to_the_same_result() {
-    let (scratch, reviews) = (Scratch::new(), numbered_reviews(700));
+    let scratch = Scratch::new();
+    let reviews = numbered_reviews(700);
     for arguments in [&["analyze", "-", "--trace"][..], &["report", "-"]] {
         let command =
             || polyaspect(&[arguments, &["--model", TINY_MODEL, "-o", &scratch.path("out")]].concat());
@@ -203,7 +205,7 @@ fn translate_ignores_blank_lines_and_goes_on_after_its_command_fails() {
     assert!(
         translations
             .iter()
-            .all(|own| own["text"] == own["english"].as_str().unwrap().replace("Soup", "Sopa"))
+            .all(|line| line["text"] == line["english"].as_str().unwrap().replace("Soup", "Sopa"))
     );
     // Three batches, and the one failure
     assert_eq!(scratch.read("runs").len(), 4);

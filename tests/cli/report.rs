@@ -7,7 +7,8 @@ const TABLE: &str = "id,text,city\n1,La sopa estaba deliciosa.,Vigo\n2,La sopa e
 #[test]
 fn a_report_counts_what_analyze_finds_and_is_the_same_from_its_results() {
     let scratch = Scratch::new();
-    let (input, results) = (scratch.write("a.csv", TABLE), scratch.path("a.jsonl"));
+    let input = scratch.write("a.csv", TABLE);
+    let results = scratch.path("a.jsonl");
     polyaspect(&["analyze", &input, "-o", &results]).succeeds();
     let page = polyaspect(&["report", &input, "--by", "City"]).succeeds();
     // The tiny model would say otherwise, were it asked.
@@ -22,8 +23,8 @@ fn a_report_counts_what_analyze_finds_and_is_the_same_from_its_results() {
     let food = Vec::from_iter(
         records
             .iter()
-            .flat_map(|own| own["aspects"].as_array().unwrap())
-            .filter(|own| own["aspect"] == "FOOD#QUALITY"),
+            .flat_map(|record| record["aspects"].as_array().unwrap())
+            .filter(|aspect| aspect["aspect"] == "FOOD#QUALITY"),
     );
     assert_eq!(each(&Value::from_iter(food.into_iter().cloned()), "polarity"), ["positive", "negative"]);
     let row = &page[page.find(">FOOD#QUALITY<").unwrap()..];
@@ -60,7 +61,8 @@ fn results_followed_by_new_reviews_are_each_counted_once() {
 #[test]
 fn a_column_that_cannot_split_it_is_refused_and_the_old_report_stays() {
     let scratch = Scratch::new();
-    let (output, many) = (scratch.write("r.html", "precious"), format!("text\n{}", "ok\n".repeat(300)));
+    let output = scratch.write("r.html", "precious");
+    let many = format!("text\n{}", "ok\n".repeat(300));
     let report = |table: &str, by| {
         polyaspect(&[
             "report",

@@ -5,7 +5,7 @@ use std::{
     process::{Command, Output, Stdio},
 };
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// A model that the tiny recipe gave, in format version 1.
 pub const TINY_MODEL: &str = "tests/fixtures/format-1/model.safetensors";
@@ -141,4 +141,25 @@ impl Scratch {
 pub fn replaced(bytes: &[u8], old: &str, new: &str) -> Vec<u8> {
     let at = bytes.windows(old.len()).position(|window| window == old.as_bytes()).expect(old);
     [&bytes[..at], new.as_bytes(), &bytes[at + old.len()..]].concat()
+}
+
+/// Checks that each sentence has one tree, and that each step's roots follow from it.
+#[track_caller]
+pub fn assert_trace_has_syntax(answer: &Value) {
+    for sentence in answer["sentences"].as_array().unwrap() {
+        let heads: Vec<_> = each(&sentence["words"], "head").into_iter().map(Value::as_u64).collect();
+        let relations = each(&sentence["words"], "relation");
+        assert_eq!(heads.iter().filter(|head| head.is_none()).count(), 1);
+        assert!(
+            heads
+                .iter()
+                .zip(relations)
+                .all(|(head, name)| head.is_none() == (name.as_str().unwrap() == "root"))
+        );
+        for step in sentence["steps"].as_array().unwrap() {
+            let done = step["candidate"]["start"].as_u64().unwrap();
+            let roots = (0..done).filter(|&word| heads[word as usize].is_none_or(|head| head >= done));
+            assert_eq!(step["roots"], json!(roots.collect::<Vec<_>>()));
+        }
+    }
 }

@@ -59,7 +59,8 @@ pub fn syntax_and_unlabelled_text(scratch: &Scratch) -> String {
         format!("<Review><sentence><text>{}</text></sentence></Review>", words.join(" "))
     };
     let reviews = format!("<Reviews>{}</Reviews>", french.split("\n\n").map(review).collect::<String>());
-    let (treebank, reviews) = (scratch.write("toy.conllu", treebank), scratch.write("native.xml", reviews));
+    let treebank = scratch.write("toy.conllu", treebank);
+    let reviews = scratch.write("native.xml", reviews);
     format!(
         "[parser]\ntreebanks = [{treebank:?}]\nwidth = 16\nepochs = 8\nbatch_size = 4\nrate = 1e-2\n[unlabelled]\ntext = [{reviews:?}]\n[heads]"
     )

@@ -210,14 +210,16 @@ fn with_retries<T>(
     progress: impl Fn() -> u64,
     attempt: impl Fn() -> Result<T, Failure>,
 ) -> Result<T, Failure> {
-    let (mut furthest, mut pauses) = (progress(), PAUSES.iter());
+    let mut furthest = progress();
+    let mut pauses = PAUSES.iter();
     loop {
         let failure = match attempt() {
             Err(failure) if failure.is_transient() => failure,
             outcome => return outcome,
         };
         if progress() > furthest {
-            (furthest, pauses) = (progress(), PAUSES.iter());
+            furthest = progress();
+            pauses = PAUSES.iter();
         }
         let pause = match (pauses.next(), &failure) {
             (None, _) => return Err(failure),

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use polyaspect_figures::{
     Canvas, Element, answer,
-    distillation::{Lesson, Teacher, USUAL_TEMPERATURE},
-    rats::{self, Panel},
-    tan::Moment,
+    distillation::{DEFAULT_TEMPERATURE, DistillationFigure, Teacher},
+    rats::{self, MaskPanel},
+    tan::TanFigure,
 };
 use polyaspect_model::{Model, Request};
 
@@ -47,8 +47,8 @@ pub struct ExplainOptions {
     /// The number of TAN's actions that have been taken [default: all]
     #[arg(long, value_name = "N")]
     pub step: Option<usize>,
-    /// Of distillation, from 1 to 10
-    #[arg(long, value_name = "T", default_value_t = USUAL_TEMPERATURE)]
+    /// The temperature of distillation, from 1 to 10
+    #[arg(long, value_name = "T", default_value_t = DEFAULT_TEMPERATURE)]
     pub temperature: f32,
     /// Writes the SVG to a file, which is replaced only on success
     #[arg(short, long, value_name = "FILE.svg")]
@@ -60,7 +60,7 @@ pub fn explain(model: &Model, options: &ExplainOptions) -> Result<()> {
     if options
         .output
         .as_ref()
-        .is_some_and(|path| path.extension().is_some_and(|own| own.eq_ignore_ascii_case("png")))
+        .is_some_and(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")))
     {
         return Err(Error::Usage("explain writes SVG; the page can save a figure as PNG".into()));
     }
@@ -72,7 +72,7 @@ fn figure(model: &Model, options: &ExplainOptions) -> Result<Element> {
     let &ExplainOptions { ref text, view, ref aspects, ref domain, sentence, step, temperature, .. } =
         options;
     let request = Request { text, aspects, domain: domain.as_deref(), trace: true, ..Request::default() };
-    let analysis = pollster::block_on(model.analyze(&[request]))?.remove(0);
+    let analysis = model.analyze(&[request])?.remove(0);
     let sentences = analysis.sentences.as_deref().unwrap_or_default();
     let sentence = sentences.get(sentence.wrapping_sub(1)).ok_or_else(|| {
         Error::Usage(format!(
@@ -87,9 +87,9 @@ fn figure(model: &Model, options: &ExplainOptions) -> Result<Element> {
             return Err(Error::Usage(format!("--step: the sentence has {steps} steps")));
         }
         View::Tan => {
-            Moment::of_model(&sentence.words, &sentence.steps, step.unwrap_or(steps)).figure(Canvas::FILE)
+            TanFigure::after_steps(&sentence.words, &sentence.steps, step.unwrap_or(steps)).draw(Canvas::FILE)
         }
-        View::Rats => rats::figure(&Panel::all_of(sentence, model.config.calibration), 0, Canvas::FILE),
+        View::Rats => rats::figure(&MaskPanel::all_of(sentence, model.config.calibration), 0, Canvas::FILE),
         View::Distillation if !(1.0..=10.0).contains(&temperature) => {
             return Err(Error::Usage("--temperature must be 1 to 10".into()));
         }
@@ -97,11 +97,19 @@ fn figure(model: &Model, options: &ExplainOptions) -> Result<Element> {
             let judgement = sentence.judgements.get(sentence.first_aspect());
             let judgement = judgement
                 .ok_or_else(|| Error::Usage("the sentence has no aspect: name one with --aspect".into()))?;
-            let (text, aspect) = (sentence.span.of(text), rats::title(judgement));
+            let text = sentence.span.of(text);
+            let aspect = rats::aspect_title(judgement);
             let teacher = Teacher::recorded(&model.teacher_records, &text, judgement);
             let label = judgement.logits.softened(1.0).best();
-            Lesson { aspect: &aspect, text: &text, student: judgement.logits, teacher, label, temperature }
-                .figure(Canvas::FILE)
+            DistillationFigure {
+                aspect: &aspect,
+                text: &text,
+                student: judgement.logits,
+                teacher,
+                label,
+                temperature,
+            }
+            .draw(Canvas::FILE)
         }
     })
 }

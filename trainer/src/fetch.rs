@@ -55,12 +55,13 @@ struct Corpus {
 pub fn fetch(options: &FetchOptions, output: &mut dyn Write) -> Result<()> {
     let mut corpora = read_manifest(options.manifest.as_deref())?;
     if let Some(unknown) =
-        options.only.iter().find(|only| !corpora.iter().any(|own| own.path.starts_with(only)))
+        options.only.iter().find(|only| !corpora.iter().any(|corpus| corpus.path.starts_with(only)))
     {
         return Err(Error::Usage(format!("the manifest has nothing under `{}`", unknown.display())));
     }
-    corpora
-        .retain(|own| options.only.is_empty() || options.only.iter().any(|only| own.path.starts_with(only)));
+    corpora.retain(|corpus| {
+        options.only.is_empty() || options.only.iter().any(|only| corpus.path.starts_with(only))
+    });
 
     let mut sources: BTreeMap<_, (usize, u64)> = BTreeMap::new();
     for Corpus { upstream_repo, licence, labels_by, bytes, .. } in &corpora {
@@ -94,15 +95,21 @@ fn read_manifest(path: Option<&Path>) -> Result<Vec<Corpus>> {
     let text = path.map_or(Ok(MANIFEST.into()), files::read_text)?;
     let path = path.unwrap_or(Path::new("the built-in manifest"));
     let mut reader = csv::ReaderBuilder::new().delimiter(b'\t').from_reader(text.as_bytes());
-    let corpora: Vec<Corpus> = reader.deserialize().collect::<csv::Result<_>>().in_file(path)?;
-    match corpora.iter().find(|own| !own.path.components().all(|part| matches!(part, Component::Normal(_)))) {
-        Some(own) => Err(format!("`{}` leads out of the data folder", own.path.display())).in_file(path),
+    let corpora: Vec<Corpus> =
+        reader.deserialize().collect::<csv::Result<_>>().map_err(|error| error.to_string()).in_file(path)?;
+    match corpora
+        .iter()
+        .find(|corpus| !corpus.path.components().all(|part| matches!(part, Component::Normal(_))))
+    {
+        Some(corpus) => {
+            Err(format!("`{}` leads out of the data folder", corpus.path.display())).in_file(path)
+        }
         None => Ok(corpora),
     }
 }
 
 impl Corpus {
-    fn is_in(&self, mut file: &File) -> io::Result<bool> {
+    fn has_same_hash_as(&self, mut file: &File) -> io::Result<bool> {
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
         Ok(files::sha256(&bytes).eq_ignore_ascii_case(&self.sha256))
@@ -112,7 +119,7 @@ impl Corpus {
     fn fetch(&self, downloader: &Downloader, options: &FetchOptions) -> Result<bool> {
         let path = options.data_dir.join(&self.path);
         if path.exists() {
-            if !File::open(&path).and_then(|file| self.is_in(&file)).in_file(&path)? {
+            if !File::open(&path).and_then(|file| self.has_same_hash_as(&file)).in_file(&path)? {
                 return Err("it is not the published file: move it away, and fetch again").in_file(&path);
             }
             return Ok(false);
@@ -121,9 +128,12 @@ impl Corpus {
         let Self { upstream_repo, commit, upstream_path, .. } = self;
         let url =
             format!("{}/{upstream_repo}/{commit}/{upstream_path}", options.server.trim_end_matches('/'));
-        let check = |file: &File| match self.is_in(file)? {
-            true => Ok(()),
-            false => Err(Failure::WrongReply("it has another SHA-256 than the manifest's".into())),
+        let check = |file: &File| {
+            if self.has_same_hash_as(file)? {
+                Ok(())
+            } else {
+                Err(Failure::WrongReply("it has another SHA-256 than the manifest's".into()))
+            }
         };
         // One byte more than the manifest states is enough to fail the check.
         let outcome = downloader.save(&url, &path, self.bytes + 1, check);

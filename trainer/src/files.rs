@@ -2,27 +2,23 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Write},
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use atomic_write_file::AtomicWriteFile;
-use polyaspect_model::bundle::stated_length;
 use polyaspect_reviews::Problem;
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::{Digest, Sha256};
 
-use crate::{
-    Result,
-    error::{InFile, Located},
-};
+use crate::error::{InFile, OnLine, Result};
 
-/// In hexadecimal.
+/// The SHA-256 of some bytes, in hexadecimal.
 pub fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// A name for a value that no other value has.
+/// The SHA-256 of a value's JSON, which serves as its key.
 pub fn digest(value: impl Serialize) -> String {
     sha256(&serde_json::to_vec(&value).expect("plain data has a JSON form"))
 }
@@ -31,25 +27,11 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).in_file(path)
 }
 
-/// UTF-8, or UTF-16 after a byte-order mark.
+/// Reads a file of UTF-8, or of UTF-16 after a byte-order mark.
 pub fn read_text(path: &Path) -> Result<String> {
     polyaspect_reviews::decoded(File::open(path).in_file(path)?, None)
         .map_err(Problem::without_options)
-        .located(path)
-}
-
-/// Reads a model's file only if it is as long as its header says, so that no other file fills the memory.
-pub fn read_model(path: &Path) -> Result<Vec<u8>> {
-    let mut file = File::open(path).in_file(path)?;
-    let (mut bytes, metadata) = (Vec::new(), file.metadata().in_file(path)?);
-    let length = stated_length(&mut file, &mut bytes).in_file(path)?;
-    if metadata.is_file() && metadata.len() != length {
-        let reason = format!("it has {} bytes, and its header says {length}", metadata.len());
-        return Err(polyaspect_model::Error::Damaged(reason)).in_file(path);
-    }
-    bytes.reserve_exact(metadata.len() as usize);
-    file.take(length).read_to_end(&mut bytes).in_file(path)?;
-    Ok(bytes)
+        .in_file(path)
 }
 
 pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {

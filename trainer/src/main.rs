@@ -110,7 +110,7 @@ enum Command {
     CheckEncoder {
         /// A folder or a hub name
         encoder: String,
-        /// The output of scripts/encoder_reference.py for it
+        /// The output of tests/scripts/encoder_reference.py for it
         reference: PathBuf,
         /// Where to compute
         #[arg(long, value_enum, default_value_t)]
@@ -151,7 +151,7 @@ impl ModelOptions {
 }
 
 fn examples(arguments: &[&str]) -> String {
-    arguments.iter().fold("Examples:".into(), |help, own| format!("{help}\n  polyaspect {own}"))
+    arguments.iter().fold("Examples:".into(), |help, example| format!("{help}\n  polyaspect {example}"))
 }
 
 fn run(cli: Cli) -> Result<()> {
@@ -178,10 +178,11 @@ fn run(cli: Cli) -> Result<()> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "polyaspect", &mut script);
-            String::from_utf8_lossy(&script).into()
+            String::from_utf8_lossy_owned(script)
         }
-        Command::Record(model) => serde_json::to_string(&pollster::block_on(model.load(None)?.record())?)
-            .expect("plain data has a JSON form"),
+        Command::Record(model) => {
+            serde_json::to_string(&model.load(None)?.record()?).expect("plain data has a JSON form")
+        }
         Command::Evaluate { options, model } => {
             return evaluate::report(&model.load(None)?, &options, &mut io::stdout());
         }

@@ -62,9 +62,8 @@ impl Output {
     /// Whether the results are the start of a file, by `-o` or by the shell's `>`.
     pub fn starts_a_file(&self) -> bool {
         match self {
-            Self::Standard => {
-                stdout_file().is_some_and(|file| file.as_file().metadata().is_ok_and(|own| own.len() == 0))
-            }
+            Self::Standard => stdout_file()
+                .is_some_and(|file| file.as_file().metadata().is_ok_and(|metadata| metadata.len() == 0)),
             Self::Stream(_) => false,
             Self::File(_) => true,
         }

@@ -1,5 +1,5 @@
 //! Compares our encoder with states that `transformers` computed, as
-//! `scripts/encoder_reference.py` records them.
+//! `tests/scripts/encoder_reference.py` records them.
 
 use std::path::Path;
 

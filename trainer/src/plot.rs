@@ -55,7 +55,8 @@ fn draw(
     for (Line { name, points }, colour) in
         lines.iter().zip(COLOURS.iter().cycle()).filter(|(line, _)| !line.points.is_empty())
     {
-        let (style, dot) = (colour.filled().stroke_width(2), if points.len() > 20 { 0 } else { 3 });
+        let style = colour.filled().stroke_width(2);
+        let dot = if points.len() > 20 { 0 } else { 3 };
         let line = LineSeries::new(points.iter().map(|point| (point.x, point.y)), style).point_size(dot);
         chart
             .draw_series(line)?

@@ -16,5 +16,8 @@ pub fn init(folder: &Path) -> Result<()> {
         return Err("it exists already").in_file(&path);
     }
     fs::create_dir_all(folder).in_file(folder)?;
-    FILES.iter().try_for_each(|(name, contents)| files::write_bytes(&folder.join(name), contents.as_bytes()))
+    for (name, contents) in FILES {
+        files::write_bytes(&folder.join(name), contents.as_bytes())?;
+    }
+    Ok(())
 }

@@ -103,7 +103,7 @@ fn translations(command: &[String], texts: &[String], journal: &mut Journal) -> 
 
 /// Gives the command some lines, and returns as many.
 fn run(command: &[String], lines: Vec<&str>) -> Result<Vec<String>> {
-    let failed = |reason: String| Error::Usage(format!("the command `{}` {reason}", command.join(" ")));
+    let failed = |reason: String| Error::Translator { command: command.join(" "), reason };
     let (program, arguments) = command.split_first().ok_or_else(|| failed("is empty".into()))?;
     let child = Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
     let mut child = child.map_err(|error| failed(format!("cannot start: {error}")))?;
@@ -122,7 +122,8 @@ fn run(command: &[String], lines: Vec<&str>) -> Result<Vec<String>> {
         answers.retain(|answer| !answer.trim().is_empty());
     }
     if answers.len() != lines.len() {
-        let (written, read) = (answers.len(), lines.len());
+        let written = answers.len();
+        let read = lines.len();
         return Err(failed(format!(
             "wrote {written} lines for {read}: it must write one for each that it reads"
         )));

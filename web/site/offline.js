@@ -1,28 +1,35 @@
-// The service worker. The site's files come from the network where there is one, and otherwise as
-// they last came. The model has a cache of its own, in `static/download.js`.
+// The service worker, which lets the page work offline. Each of the site's files comes from the network
+// if possible, and otherwise from the cache. `scripts/download.js` keeps the model in another cache.
 
 const scope = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
-const OURS = /^(index\.html|lesson\.html|polyaspect\.js|static\/(?!.*\.safetensors$).*)$/;
+/** Matches the path of each of the site's files, except a model. */
+const SITE_FILE = /^(index\.html|lesson\.html|polyaspect\.js|scripts\/.*|static\/(?!.*\.safetensors$).*)$/;
 
 /**
  * @param {FetchEvent} event
- * @param {URL} key
+ * @param {URL} cacheKey
  */
-async function freshest(event, key) {
+async function fromNetworkOrCache(event, cacheKey) {
   try {
     const response = await fetch(event.request);
-    const copy = response.clone();
-    if (response.ok) event.waitUntil(caches.open("polyaspect-site").then((cache) => cache.put(key, copy)).catch(() => {}));
+    if (response.ok) {
+      const copy = response.clone();
+      const storing = caches.open("polyaspect-site").then((cache) => cache.put(cacheKey, copy));
+      event.waitUntil(storing.catch(() => {}));
+    }
     return response;
   } catch {
-    return (await caches.match(key)) ?? Response.error();
+    return (await caches.match(cacheKey)) ?? Response.error();
   }
 }
 
 scope.addEventListener("install", () => scope.skipWaiting());
 scope.addEventListener("fetch", (event) => {
-  // The key has no query, which may hold a visitor's text.
-  const [url, site] = [event.request.url.replace(/[?#].*/, ""), scope.registration.scope];
+  // The query and the fragment may hold a visitor's text, so they must stay out of the cache.
+  const url = event.request.url.replace(/[?#].*/, "");
+  const site = scope.registration.scope;
   const path = url.slice(site.length) || "index.html";
-  if (event.request.method === "GET" && url.startsWith(site) && OURS.test(path)) event.respondWith(freshest(event, new URL(path, site)));
+  if (event.request.method === "GET" && url.startsWith(site) && SITE_FILE.test(path)) {
+    event.respondWith(fromNetworkOrCache(event, new URL(path, site)));
+  }
 });

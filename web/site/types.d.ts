@@ -3,7 +3,7 @@
 export type Polarity = "positive" | "negative" | "neutral";
 export type Action = "OUTPUT" | "SHIFT" | "REDUCE";
 
-/** Counted in Unicode code points of the text: `[...text].slice(start, end)`. */
+/** The offsets count Unicode code points, so the span's text is `[...text].slice(start, end)`. */
 export interface Span {
   start: number;
   end: number;
@@ -20,12 +20,12 @@ export interface Term extends Span {
 export interface Aspect extends Span {
   aspect: string;
   score: number;
-  /** Null where the text does not discuss the aspect. */
+  /** This is null if the text does not discuss the aspect. */
   polarity: Polarity | null;
   confidence: number | null;
   probabilities: Record<Polarity, number>;
   evidence: [start: number, end: number][];
-  /** For a named aspect, the result of each sentence that discusses it. */
+  /** An aspect that the caller named has a result here for each sentence that discusses it. */
   mentions?: Aspect[];
 }
 
@@ -35,7 +35,7 @@ export interface Word extends Span {
   relation?: string;
 }
 
-/** Its ranges count the sentence's words. */
+/** One decision of TAN. Its ranges count the words of the sentence, and not code points. */
 export interface Step {
   action: Action;
   probabilities: Record<Action, number>;
@@ -67,7 +67,7 @@ export interface Analysis {
   aspects: Aspect[];
   /** The sentences in a script that the model cannot read. */
   unreadable?: [start: number, end: number][];
-  /** With `trace`. */
+  /** The trace of each sentence. It is present only with the option `trace`. */
   sentences?: Sentence[];
 }
 
@@ -77,7 +77,7 @@ export interface Options {
   /** The kind of review. By default the model finds it. */
   domain?: string;
   trace?: boolean;
-  /** The URL of a model file, on the page's origin or on that of polyaspect.js. */
+  /** The URL of a model file. It must have the same origin as the page or as polyaspect.js. */
   model?: string;
   backend?: "auto" | "cpu" | "webgpu";
 }

@@ -1,30 +1,40 @@
-//! The small controls that the views share.
+//! The buttons, fields and other small controls that the views share.
 
 use std::ops::RangeInclusive;
 
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
-/// A handler that emits what `pick` makes of an event, if anything.
-pub fn when<E: 'static, T: 'static>(
+/// Makes an event handler that calls `callback` only for the events that `convert` turns into a value.
+pub fn filter_events<E: 'static, T: 'static>(
     callback: &Callback<T>,
-    pick: impl Fn(E) -> Option<T> + 'static,
+    convert: impl Fn(E) -> Option<T> + 'static,
 ) -> Callback<E> {
     let callback = callback.clone();
-    Callback::from(move |event| pick(event).into_iter().for_each(|value| callback.emit(value)))
+    Callback::from(move |event| {
+        if let Some(value) = convert(event) {
+            callback.emit(value);
+        }
+    })
 }
 
-/// A button that cannot be used keeps its place in the tab order, so that the focus is never lost.
+/// Makes a button. A disabled one gets `aria-disabled` and not `disabled`, because with `disabled` it
+/// would lose the keyboard's focus.
 pub fn button(label: &str, is_enabled: bool, on_press: Callback<()>) -> Html {
-    html! { <button aria-disabled={(!is_enabled).then_some("true")} onclick={when(&on_press, move |_| is_enabled.then_some(()))}>{ label }</button> }
+    let onclick = move |_| {
+        if is_enabled {
+            on_press.emit(());
+        }
+    };
+    html! { <button aria-disabled={(!is_enabled).then_some("true")} {onclick}>{ label }</button> }
 }
 
 pub fn main_button(label: &str, on_press: Callback<()>) -> Html {
-    html! { <button class="main" onclick={on_press.reform(drop)}>{ label }</button> }
+    html! { <button class="main" onclick={on_press.reform(|_| ())}>{ label }</button> }
 }
 
 pub fn toggle(label: &str, is_on: bool, on_press: Callback<()>) -> Html {
-    html! { <button aria-pressed={is_on.to_string()} onclick={on_press.reform(drop)}>{ label }</button> }
+    html! { <button aria-pressed={is_on.to_string()} onclick={on_press.reform(|_| ())}>{ label }</button> }
 }
 
 fn input_value(event: InputEvent) -> String {
@@ -38,28 +48,40 @@ pub fn slider(
     value: f32,
     on_slide: Callback<String>,
 ) -> Html {
-    let [min, max, step, value] =
-        [*range.start(), *range.end(), step, value].map(|number| AttrValue::from(number.to_string()));
     html! {
         <label class="field">
             { label }
-            <input type="range" aria-label={label.to_owned()} {min} {max} {step} value={value.clone()} oninput={on_slide.reform(input_value)} />
-            <output aria-hidden="true">{ value }</output>
+            <input
+                type="range"
+                aria-label={label.to_owned()}
+                min={range.start().to_string()}
+                max={range.end().to_string()}
+                step={step.to_string()}
+                value={value.to_string()}
+                oninput={on_slide.reform(input_value)}
+            />
+            <output aria-hidden="true">{ value.to_string() }</output>
         </label>
     }
 }
 
-/// `kind` is `text` or `number`.
+/// Makes a field to type in. `input_type` is `text` or `number`.
 pub fn field(
     label: &str,
-    kind: &'static str,
-    hint: &'static str,
+    input_type: &'static str,
+    placeholder: &'static str,
     value: &str,
     on_type: Callback<String>,
 ) -> Html {
-    html! { <label class="field">{ label }<input type={kind} placeholder={hint} value={value.to_owned()} oninput={on_type.reform(input_value)} /></label> }
+    html! {
+        <label class="field">
+            { label }
+            <input type={input_type} {placeholder} value={value.to_owned()} oninput={on_type.reform(input_value)} />
+        </label>
+    }
 }
 
+/// Makes a drop-down list. `on_choose` receives the index of the chosen option.
 pub fn picker(
     label: &str,
     options: impl IntoIterator<Item = String>,
@@ -68,12 +90,16 @@ pub fn picker(
 ) -> Html {
     let onchange = on_choose
         .reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize);
-    // Once a visitor has chosen, `selected` moves nothing. A new key makes a new option, for which it does.
-    let option = |(at, option)| html! { <option key={format!("{at} {}", at == chosen)} selected={at == chosen}>{ option }</option> };
+    // After a visitor has used the list, the browser ignores `selected` on the existing options. The key
+    // changes with `selected`, so that Yew makes a new option, on which the attribute has an effect.
+    let options = options.into_iter().enumerate().map(|(index, text)| {
+        let selected = index == chosen;
+        html! { <option key={format!("{index} {selected}")} {selected}>{ text }</option> }
+    });
     html! {
         <label class="field">
             { label }
-            <select aria-label={label.to_owned()} {onchange}>{ for options.into_iter().enumerate().map(option) }</select>
+            <select aria-label={label.to_owned()} {onchange}>{ for options }</select>
         </label>
     }
 }

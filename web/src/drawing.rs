@@ -1,43 +1,51 @@
-//! Mounts a tree of `polyaspect_figures`, and finds what was pressed in it.
+//! Puts a drawing from `polyaspect_figures` on the page, and finds which of its buttons was pressed.
+//!
+//! A drawing has no event handlers. Each of its buttons has the attribute `data-act`, whose value says
+//! which button it is, and one handler around the drawing reads that value.
 
 use polyaspect_figures::{Element, Node};
 use wasm_bindgen::JsCast;
 use web_sys::SvgElement;
 use yew::{prelude::*, virtual_dom::VTag};
 
-pub fn drawn(Element { name, attributes, key, children }: Element) -> Html {
-    let mut tag = VTag::new(name);
-    attributes.into_iter().for_each(|(name, value)| tag.add_attribute(name, value));
-    tag.key = key.map(Into::into);
-    tag.add_children(children.into_iter().map(|child| match child {
-        Node::Element(element) => drawn(element),
+pub fn to_html(element: Element) -> Html {
+    let mut tag = VTag::new(element.name);
+    for (name, value) in element.attributes {
+        tag.add_attribute(name, value);
+    }
+    tag.key = element.key.map(Into::into);
+    tag.add_children(element.children.into_iter().map(|child| match child {
+        Node::Element(element) => to_html(element),
         Node::Text(text) => text.into(),
     }));
     tag.into()
 }
 
-fn actor(event: &Event) -> Option<web_sys::Element> {
+fn target_button(event: &Event) -> Option<web_sys::Element> {
     event.target_dyn_into::<web_sys::Element>()?.closest("[data-act]").ok()?
 }
 
-/// The `data-act` of what a click was on.
-pub fn clicked(event: &Event) -> Option<String> {
-    actor(event)?.get_attribute("data-act")
+/// Returns the `data-act` of the button that was clicked.
+pub fn clicked_button(event: &Event) -> Option<String> {
+    target_button(event)?.get_attribute("data-act")
 }
 
-/// The same for Enter and Space. The arrow keys move among its siblings, which share one tab stop.
-pub fn pressed(event: &KeyboardEvent) -> Option<String> {
-    let own = actor(event)?;
-    let next = match &event.key()[..] {
+/// Handles a key on a button. Enter and Space press the button, and then its `data-act` is returned.
+/// The arrow keys move the focus to a neighbouring button.
+pub fn handle_key(event: &KeyboardEvent) -> Option<String> {
+    let button = target_button(event)?;
+    let neighbour = match event.key().as_str() {
         "Enter" | " " => {
             event.prevent_default();
-            return clicked(event);
+            return button.get_attribute("data-act");
         }
-        "ArrowRight" => own.next_element_sibling(),
-        "ArrowLeft" => own.previous_element_sibling(),
+        "ArrowRight" => button.next_element_sibling(),
+        "ArrowLeft" => button.previous_element_sibling(),
         _ => None,
     };
-    next?.unchecked_into::<SvgElement>().focus().ok();
-    event.prevent_default();
+    if let Some(neighbour) = neighbour {
+        neighbour.unchecked_into::<SvgElement>().focus().ok();
+        event.prevent_default();
+    }
     None
 }

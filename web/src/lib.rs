@@ -1,11 +1,15 @@
-//! The demo page and its embeds. It holds no Burn and computes nothing that the model computes: a
-//! worker runs the model, and the views draw its trace.
+//! The demo page and its embeds.
+//!
+//! This crate does not depend on Burn, and it computes nothing that the model computes. A web worker
+//! runs the model, and the views draw the model's trace.
 
 mod app;
+mod asking;
+mod context;
 mod controls;
 mod drawing;
+mod events;
 mod host;
-mod scene;
 mod settings;
 mod state;
 mod views;
@@ -13,23 +17,31 @@ mod views;
 use wasm_bindgen::prelude::*;
 use yew::{AppHandle, Renderer};
 
-/// The app in one element, until this is freed.
+use crate::{
+    app::{App, AppProps},
+    host::Host,
+    state::State,
+};
+
+/// A running app. When JavaScript frees this value, the app leaves the page.
 #[wasm_bindgen]
-pub struct Mounted(Option<AppHandle<app::App>>);
+pub struct Mounted(Option<AppHandle<App>>);
 
 impl Drop for Mounted {
     fn drop(&mut self) {
-        self.0.take().into_iter().for_each(AppHandle::destroy);
+        if let Some(app) = self.0.take() {
+            app.destroy();
+        }
     }
 }
 
-/// `settings` is a JSON object of strings, and `recording` the built-in model's `Recording`, or null.
+/// Starts the app inside `root`.
+///
+/// `settings` is a JSON object of strings. `recording` is the built-in model's `Recording` as JSON, or `null`.
 #[wasm_bindgen]
-pub fn mount(root: web_sys::Element, host: host::Host, settings: &str, recording: &str) -> Mounted {
-    let state = state::State::new(
-        serde_json::from_str(settings).unwrap_or_default(),
-        serde_json::from_str(recording).ok(),
-        root.client_width(),
-    );
-    Mounted(Some(Renderer::with_root_and_props(root, app::Props { host, state }).render()))
+pub fn mount(root: web_sys::Element, host: Host, settings: &str, recording: &str) -> Mounted {
+    let settings = serde_json::from_str(settings).unwrap_or_default();
+    let recording = serde_json::from_str(recording).ok();
+    let initial_state = State::new(settings, recording, root.client_width());
+    Mounted(Some(Renderer::with_root_and_props(root, AppProps { host, initial_state }).render()))
 }

@@ -1,79 +1,132 @@
-//! What the app knows, and the one reducer that changes it.
+//! The state of the app, and the reducer that makes every change to it.
 
 use std::rc::Rc;
 
-use polyaspect_model::{
+use polyaspect_core::{
     analysis::Analysis,
-    trace::{About, Recording},
+    recording::{About, Recording},
 };
 use yew::Reducible;
 
 use crate::{
-    host::{Event, FileState, Status},
+    events::{FileState, HostEvent, ModelStatus},
+    host::ModelId,
     settings::{Change, Settings},
 };
 
-/// What a model with no example of its own starts with.
-const PLAIN_EXAMPLE: &str = "The soup was wonderful, but the waiter was rude.";
+/// The page starts with this text if the model has no examples.
+const FALLBACK_TEXT: &str = "The soup was wonderful, but the waiter was rude.";
 
 pub enum Action {
-    Change(Vec<Change>),
-    Hear(Event),
+    ChangeSettings(Vec<Change>),
+    HostEvent(HostEvent),
 }
 
 #[derive(Clone, PartialEq)]
 pub struct State {
     pub settings: Settings,
-    /// The name of the model, if it is not the built-in one.
-    pub model: Option<String>,
-    pub status: Status,
-    /// How often a model has become ready. Each time, every question is asked again.
-    pub loads: usize,
+    /// The name of the model, or `None` for the built-in model.
+    pub model_name: Option<String>,
+    pub status: ModelStatus,
     pub backend: String,
     pub note: String,
     pub width: f32,
     pub file: Option<Rc<FileState>>,
-    recorded_about: Option<Rc<About>>,
-    recorded: Vec<Rc<Analysis>>,
+    /// How many times a model has become ready.
+    load_count: usize,
+    /// The description of the model that has loaded.
     live_about: Option<Rc<About>>,
+    /// The description of the built-in model, which is known before that model has loaded.
+    recorded_about: Option<Rc<About>>,
+    /// The built-in model's answers to its examples. The page shows them while the model downloads.
+    recorded_analyses: Vec<Rc<Analysis>>,
 }
 
 impl State {
     pub fn new(settings: Settings, recording: Option<Recording>, width: i32) -> Self {
-        let (about, analyses) = recording.map(|own| (Rc::new(own.about), own.analyses)).unzip();
-        Self {
-            model: settings.get("model").map(String::from),
+        let mut state = Self {
+            model_name: settings.get("model").map(String::from),
             settings,
-            status: Status::Loading { received: 0.0, total: 0.0 },
-            loads: 0,
+            status: ModelStatus::Loading { received: 0.0, total: 0.0 },
             backend: String::new(),
             note: String::new(),
             width: width as f32,
             file: None,
-            recorded_about: about,
-            recorded: analyses.into_iter().flatten().map(Rc::new).collect(),
+            load_count: 0,
             live_about: None,
+            recorded_about: None,
+            recorded_analyses: Vec::new(),
+        };
+        if let Some(recording) = recording {
+            state.recorded_about = Some(Rc::new(recording.about));
+            state.recorded_analyses = recording.analyses.into_iter().map(Rc::new).collect();
+        }
+        state
+    }
+
+    /// Returns the id of the model, if it is ready. A new id makes every view ask its question again.
+    pub fn ready_model(&self) -> Option<ModelId> {
+        match self.status {
+            ModelStatus::Ready(_) => Some(ModelId(self.load_count)),
+            ModelStatus::Loading { .. } | ModelStatus::Failed(_) => None,
         }
     }
 
-    pub fn is_ready(&self) -> bool {
-        matches!(self.status, Status::Ready(_))
+    fn uses_built_in_model(&self) -> bool {
+        self.model_name.is_none()
     }
 
     pub fn about(&self) -> Option<&Rc<About>> {
-        self.live_about.as_ref().or(self.recorded_about.as_ref().filter(|_| self.model.is_none()))
+        match &self.live_about {
+            Some(about) => Some(about),
+            None if self.uses_built_in_model() => self.recorded_about.as_ref(),
+            None => None,
+        }
     }
 
+    /// Returns the review. Until the visitor writes one, it is the model's first example.
     pub fn text(&self) -> &str {
-        let example = || Some(&self.about()?.teacher_records.first()?.pair.translation[..]);
-        self.settings.get("text").or_else(example).unwrap_or(PLAIN_EXAMPLE)
+        if let Some(text) = self.settings.get("text") {
+            return text;
+        }
+        let first_example = self.about().and_then(|about| about.teacher_records.first());
+        first_example.map_or(FALLBACK_TEXT, |record| &record.pair.translation)
     }
 
-    /// The recorded answer to just what is being asked, if there is one.
-    pub fn recorded(&self) -> Option<&Rc<Analysis>> {
-        let is_plain = self.model.is_none()
-            && self.settings.list("aspects").chain(self.settings.list("domain")).next().is_none();
-        self.recorded.iter().find(|analysis| is_plain && analysis.text == self.text())
+    /// Returns the recorded answer to exactly the current question, if there is one.
+    pub fn recorded_analysis(&self) -> Option<&Rc<Analysis>> {
+        let has_options = self.settings.has_items("aspects") || self.settings.has_items("domain");
+        if has_options || !self.uses_built_in_model() {
+            return None;
+        }
+        self.recorded_analyses.iter().find(|analysis| analysis.text == self.text())
+    }
+
+    fn apply(&mut self, event: HostEvent) {
+        match event {
+            HostEvent::Settings(settings) => self.settings = settings,
+            HostEvent::Model(name) => {
+                self.model_name = name;
+                self.live_about = None;
+                self.file = None;
+            }
+            HostEvent::Status(status) => {
+                if let ModelStatus::Ready(about) = &status {
+                    self.live_about = Some(Rc::new(about.clone()));
+                    self.load_count += 1;
+                }
+                self.status = status;
+            }
+            HostEvent::Backend(backend) => self.backend = backend,
+            HostEvent::Note(note) => self.note = note,
+            HostEvent::Width(width) => {
+                // An embed on a hidden slide has the width 0. It keeps its layout until it is shown again.
+                if width > 0.0 {
+                    self.width = width;
+                }
+            }
+            HostEvent::File(file) => self.file = Some(Rc::new(file)),
+        }
     }
 }
 
@@ -83,23 +136,9 @@ impl Reducible for State {
     fn reduce(self: Rc<Self>, action: Action) -> Rc<Self> {
         let mut state = Rc::unwrap_or_clone(self);
         match action {
-            Action::Change(changes) => state.settings = state.settings.with(changes),
-            Action::Hear(Event::Settings(settings)) => state.settings = settings,
-            Action::Hear(Event::Model(model)) => {
-                (state.model, state.live_about, state.file) = (model, None, None)
-            }
-            Action::Hear(Event::Status(status)) => {
-                if let Status::Ready(about) = &status {
-                    (state.live_about, state.loads) = (Some(about.clone().into()), state.loads + 1);
-                }
-                state.status = status;
-            }
-            Action::Hear(Event::Backend(backend)) => state.backend = backend,
-            Action::Hear(Event::Note(note)) => state.note = note,
-            // A slide that is hidden has no width, and will get its own back.
-            Action::Hear(Event::Width(width)) => state.width = if width > 0.0 { width } else { state.width },
-            Action::Hear(Event::File(file)) => state.file = Some(file.into()),
+            Action::ChangeSettings(changes) => state.settings = state.settings.with(changes),
+            Action::HostEvent(event) => state.apply(event),
         }
-        state.into()
+        Rc::new(state)
     }
 }

@@ -1,36 +1,43 @@
-//! Puts the readings of a text's sentences together into its [`Analysis`].
+//! Puts the results for a text's sentences together into its [`Analysis`].
 
-use super::{
-    Request,
-    reading::{Reading, Wanted},
-};
-use crate::{
+use polyaspect_core::{
     analysis::{Analysis, Aspect, DISCUSSED, Logits, Polarity, Probabilities, Span, Term},
-    text::span_of,
-    trace::Word,
+    text::{Word, span_of},
 };
 
+use super::{reading::SentenceResult, request::ResolvedRequest};
+
+/// `calibration` is the temperature that divides the logits.
 pub(super) fn assemble(
-    request: &Request,
-    wanted: &Wanted,
-    readings: Vec<Reading>,
+    asked: &ResolvedRequest,
+    sentences: Vec<SentenceResult>,
     calibration: f32,
 ) -> Analysis {
-    let code_points: Vec<char> = request.text.chars().collect();
-    let (mut terms, mut aspects, mut traces) = (Vec::new(), Vec::new(), Vec::new());
-    let mut by_name = vec![Vec::new(); wanted.named.len()];
-    for Reading { mut trace, term_categories, .. } in readings {
+    let code_points: Vec<char> = asked.request.text.chars().collect();
+    let mut terms = Vec::new();
+    let mut aspects = Vec::new();
+    let mut traces = Vec::new();
+    // For each named aspect, its result in each sentence.
+    let mut by_name = vec![Vec::new(); asked.named.len()];
+    for SentenceResult { mut trace, term_categories, .. } in sentences {
         let mut term_categories = term_categories.into_iter();
         for judgement in &mut trace.judgements {
             let probabilities = judgement.logits.softened(calibration);
             if let (Some(words), Some(category)) = (judgement.term.clone(), term_categories.next()) {
-                let (span, polarity) = (span_of(&trace.words[words]), probabilities.best());
+                let span = span_of(&trace.words[words]);
+                let polarity = probabilities.best();
                 judgement.aspect = code_points[span.start..span.end].iter().collect();
-                let (text, confidence) = (judgement.aspect.clone(), probabilities.of(polarity));
-                terms.push(Term { text, span, score: judgement.score, category, polarity, confidence });
+                terms.push(Term {
+                    text: judgement.aspect.clone(),
+                    span,
+                    score: judgement.score,
+                    category,
+                    polarity,
+                    confidence: probabilities.of(polarity),
+                });
             } else {
                 let evidence = evidence(&trace.words, &judgement.kept);
-                aspects.push(verdict(
+                aspects.push(judged_aspect(
                     &judgement.aspect,
                     trace.span,
                     judgement.score,
@@ -39,17 +46,24 @@ pub(super) fn assemble(
                 ));
             }
         }
-        // Each sentence ends with every named aspect, in order.
-        let named = aspects.drain(aspects.len() - by_name.len()..);
-        by_name.iter_mut().zip(named).for_each(|(own, aspect)| own.push(aspect));
-        traces.extend(request.trace.then_some(trace));
+        // The judgements of each sentence end with every named aspect, in order.
+        let named = aspects.split_off(aspects.len() - by_name.len());
+        for (by_sentence, aspect) in by_name.iter_mut().zip(named) {
+            by_sentence.push(aspect);
+        }
+        if asked.request.trace {
+            traces.push(trace);
+        }
     }
-    aspects.extend(wanted.named.iter().zip(by_name).map(|((name, _), own)| over_the_text(name, &own)));
-    let (text, sentences) = (request.text.into(), request.trace.then_some(traces));
-    Analysis { text, terms, aspects, sentences, ..Analysis::default() }
+    for ((name, _), by_sentence) in asked.named.iter().zip(by_name) {
+        aspects.push(over_the_text(name, &by_sentence));
+    }
+    let sentences = asked.request.trace.then_some(traces);
+    Analysis { text: asked.request.text.into(), terms, aspects, sentences, ..Analysis::default() }
 }
 
-fn verdict(
+/// An aspect gets a polarity only if its score says that it is discussed.
+fn judged_aspect(
     aspect: &str,
     span: Span,
     score: f32,
@@ -89,7 +103,7 @@ fn over_the_text(name: &str, by_sentence: &[Aspect]) -> Aspect {
                 mentions.iter().map(|mention| mention.score * mention.probabilities.of(polarity)).sum()
             };
             let evidence = mentions.iter().flat_map(|mention| mention.evidence.clone()).collect();
-            verdict(
+            judged_aspect(
                 name,
                 first.span.to(last.span),
                 closest.score,
@@ -98,7 +112,7 @@ fn over_the_text(name: &str, by_sentence: &[Aspect]) -> Aspect {
             )
         }
         (Some(closest), None) => closest.clone(),
-        (None, _) => verdict(name, Span::default(), 0.0, Logits::default().softened(1.0), vec![]),
+        (None, _) => judged_aspect(name, Span::default(), 0.0, Logits::default().softened(1.0), vec![]),
     };
     Aspect { mentions: Some(mentions), ..overall }
 }
@@ -108,7 +122,7 @@ mod tests {
     use super::*;
 
     fn in_sentence(start: usize, score: f32, weights: [f32; 3]) -> Aspect {
-        verdict(
+        judged_aspect(
             "soup",
             Span { start, end: start + 9 },
             score,

@@ -4,11 +4,13 @@ use burn::tensor::Device;
 use safetensors::SafeTensors;
 use serde::Deserialize;
 
-use super::{Encoder, EncoderConfig, Vocabulary};
+use super::{
+    network::{Encoder, EncoderConfig},
+    vocabulary::Vocabulary,
+};
 use crate::{
-    Error, Result,
-    bundle::{Array, Weights, load_weights},
-    error::require,
+    error::{Error, Result, require},
+    storage::{Array, Weights, load_weights},
     transformer::TransformerConfig,
 };
 
@@ -59,7 +61,7 @@ impl HubConfig {
         if self.model_type == "xlm-roberta" { self.pad_token_id.unwrap_or(1).saturating_add(1) } else { 0 }
     }
 
-    fn ours(&self) -> Result<EncoderConfig> {
+    fn encoder_config(&self) -> Result<EncoderConfig> {
         require(self.hidden_act == "gelu", "the activation must be `gelu`")?;
         require(
             self.position_embedding_type.as_ref().is_none_or(|kind| kind == "absolute"),
@@ -94,14 +96,14 @@ pub struct Pretrained {
 impl Pretrained {
     /// Says why an encoder with this `config.json` cannot be run, so that its weights need not be fetched.
     pub fn check_config(config: &str) -> Result<()> {
-        HubConfig::parse(config)?.ours()?.validate()
+        HubConfig::parse(config)?.encoder_config()?.validate()
     }
 
     /// Builds it from the contents of `config.json`, `tokenizer.json` and `model.safetensors`.
     /// A weight that the encoder needs and the file lacks is an error.
     pub fn new(config: &str, tokenizer: String, weights: &[u8], device: &Device) -> Result<Self> {
         let hub = HubConfig::parse(config)?;
-        let config = hub.ours()?;
+        let config = hub.encoder_config()?;
         let file = SafeTensors::deserialize(weights).map_err(|error| Error::Damaged(error.to_string()))?;
         let encoder = load_weights(config.init(device)?, Weights::All, |name| {
             let array = find(&file, &checkpoint_name(name))?;

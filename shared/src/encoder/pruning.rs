@@ -5,8 +5,11 @@ use std::{cmp::Reverse, collections::HashSet};
 
 use serde_json::{Value, json};
 
-use super::{Pieces, Vocabulary, vocabulary::tokenizer_error};
-use crate::{Error, Result, bundle::Array};
+use super::vocabulary::{Pieces, Vocabulary, tokenizer_error};
+use crate::{
+    error::{Error, Result},
+    storage::Array,
+};
 
 impl Vocabulary {
     /// A vocabulary of at most `size` pieces, with its embeddings quantised as the model file
@@ -66,11 +69,10 @@ impl Vocabulary {
         // Everything up to the last special piece stays, so that special pieces keep their ids. The
         // unknown piece of XLM-R directly follows them.
         let last_special =
-            self.frame.between.iter().fold(self.frame.start.max(self.frame.end), |a, &b| a.max(b)) as usize
+            self.special.between.iter().fold(self.special.start.max(self.special.end), |a, &b| a.max(b))
+                as usize
                 + 1;
-        let is_needed = |&id: &usize| {
-            id <= last_special || pieces[id].strip_prefix("##").unwrap_or(&pieces[id]).chars().count() <= 1
-        };
+        let is_needed = |&id: &usize| id <= last_special || pieces[id].trim_prefix("##").chars().count() <= 1;
         let wanted = (0..pieces.len()).filter(|&id| id <= last_special || pieces[id].chars().all(&is_wanted));
         let (mut kept, mut others): (Vec<usize>, Vec<usize>) = wanted.partition(is_needed);
         let Some(room) = size.checked_sub(kept.len()) else {

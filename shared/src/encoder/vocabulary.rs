@@ -3,9 +3,14 @@
 use std::ops::Range;
 
 use burn::tensor::{Device, Tensor};
+use polyaspect_core::text::{NormalForm, Word};
 use tokenizers::Tokenizer;
 
-use crate::{Error, Result, bundle::Array, error::require, packed::matrix, text::NormalForm, trace::Word};
+use crate::{
+    error::{Error, Result, require},
+    packed::matrix,
+    storage::Array,
+};
 
 /// A text as the encoder reads it. It has at least one piece.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
@@ -53,14 +58,14 @@ pub(super) struct Window {
 
 /// The special pieces that a tokenizer puts around a text, and between the two of a pair.
 #[derive(Clone, Debug)]
-pub(super) struct Frame {
+pub(super) struct SpecialPieces {
     pub start: u32,
     pub between: Vec<u32>,
     pub end: u32,
     second_segment_id: usize,
 }
 
-impl Frame {
+impl SpecialPieces {
     fn of(tokenizer: &Tokenizer) -> Result<Self> {
         let pair = tokenizer.encode(("a", "a"), true).map_err(tokenizer_error)?;
         let marked: Vec<_> = pair.get_ids().iter().copied().zip(pair.get_special_tokens_mask()).collect();
@@ -79,12 +84,12 @@ impl Frame {
 
 /// A tokenizer with the embedding of each of its pieces.
 ///
-/// The embeddings never train and never leave the host: their gradient would be dense, and the
+/// The embeddings never train and never leave the CPU: their gradient would be dense, and the
 /// table is larger than the buffers that WebGPU allows by default.
 #[derive(Debug)]
 pub struct Vocabulary {
     pub(super) tokenizer: Tokenizer,
-    pub(super) frame: Frame,
+    pub(super) special: SpecialPieces,
     /// The piece for a character that it lacks.
     unknown: Option<u32>,
     definition: String,
@@ -98,17 +103,17 @@ impl Vocabulary {
         // Published tokenizers may truncate, and would take a review's "[SEP]" for a command.
         tokenizer.with_padding(None).with_truncation(None).map_err(tokenizer_error)?;
         tokenizer.set_encode_special_tokens(true);
-        let frame = Frame::of(&tokenizer)?;
+        let special = SpecialPieces::of(&tokenizer)?;
         let highest_id = tokenizer
             .get_vocab(true)
             .into_values()
-            .chain([frame.start, frame.end])
-            .chain(frame.between.clone())
+            .chain([special.start, special.end])
+            .chain(special.between.clone())
             .max();
         let fits = matches!(embeddings.shape(), &[rows, columns] if columns == width && Some(rows as u32) > highest_id);
         require(fits, "the table of embeddings does not fit the tokenizer and the encoder")?;
         let unknown = ["<unk>", "[UNK]"].into_iter().find_map(|piece| tokenizer.token_to_id(piece));
-        Ok(Self { tokenizer, frame, unknown, definition, embeddings })
+        Ok(Self { tokenizer, special, unknown, definition, embeddings })
     }
 
     /// The tokenizer as its `tokenizer.json`.
@@ -125,9 +130,10 @@ impl Vocabulary {
     pub fn pieces(&self, words: &[Word]) -> Result<Pieces> {
         let form = NormalForm::new(words);
         let encoding = self.tokenizer.encode(form.text, false).map_err(tokenizer_error)?;
-        let (mut ids, offsets) = (encoding.get_ids().to_vec(), encoding.get_offsets());
+        let mut ids = encoding.get_ids().to_vec();
+        let offsets = encoding.get_offsets();
         if ids.is_empty() {
-            ids.push(self.frame.end);
+            ids.push(self.special.end);
         }
         // A word that the tokenizer erases borrows the next piece, so every word has a state.
         let touched = |bytes: &Range<usize>| {
@@ -138,22 +144,23 @@ impl Vocabulary {
         Ok(Pieces { second_segment: ids.len(), ids, words })
     }
 
-    /// False if most words with letters hold a character that the vocabulary lacks.
+    /// Whether the model can read a sentence's script. It cannot if most of the words with letters hold a
+    /// character that the vocabulary lacks.
     pub fn can_read(&self, words: &[Word], pieces: &Pieces) -> bool {
         let lettered = words
             .iter()
             .zip(&pieces.words)
             .filter(|(word, _)| word.plain_text().contains(char::is_alphabetic));
         let is_unknown =
-            |own: &Range<usize>| self.unknown.is_some_and(|id| pieces.ids[own.clone()].contains(&id));
-        2 * lettered.clone().filter(|(_, own)| is_unknown(own)).count() <= lettered.count()
+            |range: &Range<usize>| self.unknown.is_some_and(|id| pieces.ids[range.clone()].contains(&id));
+        2 * lettered.clone().filter(|(_, range)| is_unknown(range)).count() <= lettered.count()
     }
 
     /// Two texts as one input, in which the words are those of the first.
     pub fn pair(&self, first: &Pieces, second: &Pieces) -> Pieces {
         Pieces {
-            ids: [&first.ids[..], &self.frame.between, &second.ids].concat(),
-            second_segment: first.len() + self.frame.between.len(),
+            ids: [&first.ids[..], &self.special.between, &second.ids].concat(),
+            second_segment: first.len() + self.special.between.len(),
             words: first.words.clone(),
         }
     }
@@ -164,10 +171,11 @@ impl Vocabulary {
         positions: usize,
     ) -> impl Iterator<Item = Window> + 'a {
         text.window_bodies(positions).map(move |body| {
-            let (first, last) = (body.start, body.end - 1);
-            let segment = |at| if at < text.second_segment { 0 } else { self.frame.second_segment_id };
+            let first = body.start;
+            let last = body.end - 1;
+            let segment = |at| if at < text.second_segment { 0 } else { self.special.second_segment_id };
             Window {
-                ids: [&[self.frame.start], &text.ids[body], &[self.frame.end]].concat(),
+                ids: [&[self.special.start], &text.ids[body], &[self.special.end]].concat(),
                 segments: [first].into_iter().chain(first..=last).chain([last]).map(segment).collect(),
             }
         })

@@ -2,21 +2,25 @@
 
 use burn::tensor::Tensor;
 use fastrand::Rng;
+use polyaspect_core::{analysis::Polarity, text};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Model, Result,
-    analysis::Polarity,
     encoder::word_states,
+    error::Result,
+    model::Model,
     packed::{on_cpu, values},
-    text,
 };
 
+/// The number of sentences in each language.
 const SENTENCES: usize = 120;
-const CONJUNCTIONS: [[&str; 2]; 3] = [[", but ", ", pero "], [" and ", " y "], [", although ", ", aunque "]];
+const CONJUNCTIONS: [Bilingual; 3] = [[", but ", ", pero "], [" and ", " y "], [", although ", ", aunque "]];
 
-/// Some subjects, with a star before the term, and what is said of them in praise and in complaint.
-type Topic = ([[&'static str; 2]; 3], [[[&'static str; 2]; 3]; 2]);
+/// The same words in English and in Spanish.
+type Bilingual = [&'static str; 2];
+/// Some subjects, with a star before the term, and then what is said of them in praise and in complaint.
+type Topic = ([Bilingual; 3], [[Bilingual; 3]; 2]);
+
 #[rustfmt::skip]
 const TOPICS: [Topic; 3] = [
     ([["the *soup was", "la *sopa estaba"], ["the *pizza was really", "la *pizza estaba realmente"], ["today the *meat was", "hoy la *carne estaba"]],
@@ -45,50 +49,60 @@ pub struct Corpus {
 }
 
 impl Corpus {
-    /// The states are those that the parser reads. The layers below them were never trained on
-    /// opinions, so the lab has all to learn.
+    /// Writes the sentences and encodes them. The states are those that the parser reads. The layers
+    /// below those were never trained on opinions, so the lab has everything to learn.
     pub async fn of(model: &Model) -> Result<Self> {
-        let (mut random, mut texts, mut sentences) = (Rng::with_seed(7), Vec::<String>::new(), Vec::new());
-        while sentences.len() < 2 * SENTENCES {
-            let first = random.usize(..TOPICS.len());
-            let topics = [first, (first + random.usize(1..TOPICS.len())) % TOPICS.len()];
-            let moods = if sentences.is_empty() { [0, 1] } else { [random.usize(..2), random.usize(..2)] };
-            let clauses = [0, 1].map(|at| {
-                (TOPICS[topics[at]].0[random.usize(..3)], TOPICS[topics[at]].1[moods[at]][random.usize(..3)])
-            });
-            let conjunction =
-                CONJUNCTIONS[if sentences.is_empty() { 0 } else { random.usize(..CONJUNCTIONS.len()) }];
-            let [english, spanish] = [0, 1].map(|language| {
-                clauses
-                    .map(|(subject, said)| format!("{} {}", subject[language], said[language]))
-                    .join(conjunction[language])
-            });
-            if !texts.contains(&english) {
-                for text in [english, spanish] {
-                    let marked = Vec::from_iter(text::words(&text).into_iter().map(|word| word.text));
-                    let stars = Vec::from_iter((0..marked.len()).filter(|&at| marked[at] == "*"));
-                    let words = marked.into_iter().filter(|word| word != "*").collect();
-                    sentences.push(Sentence {
-                        words,
-                        opinions: [0, 1].map(|at| (stars[at] - at, Polarity::ALL[moods[at]])),
-                    });
-                    texts.push(text);
-                }
-            }
-        }
-        let pieces: Vec<_> = texts
-            .iter()
-            .map(|text| model.vocabulary.pieces(&text::words(&text.replace('*', ""))))
-            .collect::<Result<_>>()?;
-        let (depth, mut states) = (model.config.parser.as_ref().map_or(0, |parser| parser.depth), Vec::new());
+        let (texts, sentences): (Vec<_>, Vec<_>) = invent_sentences().into_iter().unzip();
+        let pieces: Vec<_> =
+            texts.iter().map(|text| model.vocabulary.pieces(&text::words(text))).collect::<Result<_>>()?;
+        let mut states = Vec::new();
         for batch in pieces.chunks(24).map(Vec::from_iter) {
-            let own = word_states(
-                &model.network.encoder.lowest(&model.vocabulary, &batch, depth).piece_states(),
-                &batch,
-            );
-            states.push(on_cpu(own.vectors).await?);
+            let lowest = model.network.encoder.lowest(&model.vocabulary, &batch, model.config.parser_depth());
+            states.push(on_cpu(word_states(&lowest.piece_states(), &batch).vectors).await?);
         }
         let states = Tensor::cat(states, 0);
         Ok(Self { sentences, width: states.dims()[1], states: values(states.clone() - states.mean_dim(0)) })
     }
+}
+
+/// Distinct sentences of two clauses on different topics, each with its text and followed by its translation.
+fn invent_sentences() -> Vec<(String, Sentence)> {
+    let mut random = Rng::with_seed(7);
+    let mut sentences: Vec<(String, Sentence)> = Vec::new();
+    while sentences.len() < 2 * SENTENCES {
+        // The first sentence is the one that the page shows, so it is always a contrast.
+        let is_first = sentences.is_empty();
+        let first_topic = random.usize(..TOPICS.len());
+        let topics = [first_topic, (first_topic + random.usize(1..TOPICS.len())) % TOPICS.len()];
+        let classes = if is_first { [0, 1] } else { [random.usize(..2), random.usize(..2)] };
+        let clauses = [0, 1].map(|clause| {
+            let (subjects, opinions) = TOPICS[topics[clause]];
+            (subjects[random.usize(..3)], opinions[classes[clause]][random.usize(..3)])
+        });
+        let conjunction = CONJUNCTIONS[if is_first { 0 } else { random.usize(..CONJUNCTIONS.len()) }];
+        let pair = [0, 1].map(|language| {
+            let clauses =
+                clauses.map(|(subject, opinion)| format!("{} {}", subject[language], opinion[language]));
+            without_stars(&clauses.join(conjunction[language]), classes.map(|class| Polarity::ALL[class]))
+        });
+        if sentences.iter().all(|(text, _)| *text != pair[0].0) {
+            sentences.extend(pair);
+        }
+    }
+    sentences
+}
+
+/// Finds the two terms by their stars, and returns the plain text with its labels.
+fn without_stars(starred: &str, polarities: [Polarity; 2]) -> (String, Sentence) {
+    let mut words = Vec::new();
+    let mut terms = Vec::new();
+    for word in text::words(starred) {
+        if word.text == "*" {
+            terms.push(words.len());
+        } else {
+            words.push(word.text);
+        }
+    }
+    let opinions = [0, 1].map(|clause| (terms[clause], polarities[clause]));
+    (starred.replace('*', ""), Sentence { words, opinions })
 }

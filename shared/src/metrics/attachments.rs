@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::percent;
+use super::counts::percent;
 use crate::parser::{Arc, Tree};
 
 /// A parser's attachment scores, in percent of the words, punctuation included.
@@ -10,9 +10,9 @@ use crate::parser::{Arc, Tree};
 pub struct Attachments {
     /// The number of words.
     pub words: usize,
-    /// Those with the right head.
+    /// The unlabelled attachment score: the words that have the right head.
     pub uas: f64,
-    /// Those with the right head and relation.
+    /// The labelled attachment score: the words that have the right head and relation.
     pub las: f64,
 }
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use polyaspect_core::analysis::{Polarity, Span};
 use serde::Serialize;
 
-use super::{Answer, Labelled};
-use crate::analysis::{Polarity, Span};
+use super::{answers::Answer, labelled::Labelled};
 
 /// What went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -46,13 +46,17 @@ impl Mistake {
     }
 
     fn polarity(kind: Kind, aspect: String, gold: Option<Polarity>, found: Polarity) -> Option<Self> {
-        let names = (Some(gold.map_or("conflict", Polarity::name)), Some(found.name()));
-        (gold != Some(found)).then(|| Self { gold: names.0, found: names.1, ..Self::new(kind, aspect) })
+        if gold == Some(found) {
+            return None;
+        }
+        let gold = gold.map_or("conflict", Polarity::name);
+        Some(Self { gold: Some(gold), found: Some(found.name()), ..Self::new(kind, aspect) })
     }
 
-    /// The mistakes of one of [`super::answers`].
+    /// Every mistake in a model's answer to a sentence.
     pub fn all(sentence: &Labelled, answer: &Answer) -> Vec<Self> {
-        let (mut mistakes, mut gold_terms) = (Vec::new(), sentence.terms());
+        let mut mistakes = Vec::new();
+        let mut gold_terms = sentence.terms();
         for term in &answer.free.terms {
             mistakes.extend(match gold_terms.remove(&term.span) {
                 Some(gold) => {
@@ -70,9 +74,11 @@ impl Mistake {
 
         for ((_, gold), aspect) in sentence.judgements().zip(&answer.judged) {
             let evidence = aspect.evidence.iter().map(|&[start, end]| Span { start, end }.of(&sentence.text));
-            let (name, found) = (aspect.aspect.clone(), aspect.probabilities.best());
-            let mistake = Self::polarity(Kind::CategoryPolarity, name, gold, found);
-            mistakes.extend(mistake.map(|mistake| Self { evidence: evidence.collect(), ..mistake }));
+            let found = aspect.probabilities.best();
+            if let Some(mistake) = Self::polarity(Kind::CategoryPolarity, aspect.aspect.clone(), gold, found)
+            {
+                mistakes.push(Self { evidence: evidence.collect(), ..mistake });
+            }
         }
         mistakes
     }

@@ -1,12 +1,13 @@
 //! The scores of RTCLD's tables.
 
-use super::{Matches, percent};
-use crate::analysis::{Logits, Polarity};
+use polyaspect_core::analysis::{Logits, Polarity, Probabilities};
 
-/// Positive against negative.
+use super::counts::{Matches, percent};
+
+/// The scores of positive against negative.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TwoWay {
-    /// In percent.
+    /// The share of right answers, in percent.
     pub accuracy: f64,
     /// The mean of the two classes' F1, in percent.
     pub macro_f1: f64,
@@ -15,9 +16,11 @@ pub struct TwoWay {
 }
 
 impl TwoWay {
-    /// Each answer comes with its label. The neutral logit has no say.
+    /// Scores some logits, each given after its label. The neutral logit is ignored.
     pub fn of(answers: impl Iterator<Item = (Option<Polarity>, Logits)>) -> Self {
-        let (mut classes, mut count, mut loss) = ([Matches::default(); 2], 0, 0.0);
+        let mut classes = [Matches::default(); 2];
+        let mut count = 0;
+        let mut loss = 0.0;
         for (gold, Logits([positive, negative, _])) in answers {
             let probabilities = Logits([positive, negative, f32::NEG_INFINITY]).softened(1.0);
             for (matches, class) in classes.iter_mut().zip(Polarity::ALL) {
@@ -36,6 +39,18 @@ impl TwoWay {
     }
 }
 
+/// Whether the likelier of positive and negative is the label. It is `None` for any other label.
+pub(super) fn is_right_of_two(
+    gold: Option<Polarity>,
+    Probabilities { positive, negative, .. }: Probabilities,
+) -> Option<bool> {
+    match gold? {
+        Polarity::Positive => Some(positive >= negative),
+        Polarity::Negative => Some(positive < negative),
+        Polarity::Neutral => None,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -43,7 +58,8 @@ mod tests {
 
     #[test]
     fn the_scores_match_a_worked_example() {
-        let (says_positive, says_negative) = (Logits([3f32.ln(), 0.0, 9.0]), Logits([0.0, 3f32.ln(), 9.0]));
+        let says_positive = Logits([3f32.ln(), 0.0, 9.0]);
+        let says_negative = Logits([0.0, 3f32.ln(), 9.0]);
         let answers = [
             (Positive, says_positive),
             (Positive, says_positive),

@@ -34,7 +34,7 @@ fn portable(function: Activation, input: Tensor<2>) -> Tensor<2> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ops::assert_same_as;
+    use crate::ops::testing::assert_same_as;
 
     #[test]
     fn values_and_gradients_match_burn() {

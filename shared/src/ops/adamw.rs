@@ -7,12 +7,12 @@ use burn::{
 pub use polyaspect_kernels::adamw::Update;
 use polyaspect_kernels::adamw::sum_of_squares;
 
-use super::host::{Host, is_cpu};
+use super::host::{HostTensor, is_cpu};
 
 /// The squared length of a gradient.
 pub fn squared_norm(gradient: Tensor<1>) -> Tensor<1> {
     if is_cpu(&gradient.device()) {
-        Host::new(vec![sum_of_squares(&Host::of(gradient))], [1]).into_tensor()
+        HostTensor::new(vec![sum_of_squares(&HostTensor::of(gradient))], [1]).into_tensor()
     } else {
         gradient.square().sum()
     }
@@ -32,8 +32,9 @@ pub fn step(
         Some(AdamWState { momentum }) => (momentum.time + 1, [momentum.moment_1, momentum.moment_2]),
         None => (1, [weights.zeros_like(), weights.zeros_like()]),
     };
-    let (mut weights, [mut first, mut second]) = (Host::of(weights), moments.map(Host::of));
-    update.apply(time, &Host::of(gradient), &mut weights, [&mut first, &mut second]);
+    let mut weights = HostTensor::of(weights);
+    let [mut first, mut second] = moments.map(HostTensor::of);
+    update.apply(time, &HostTensor::of(gradient), &mut weights, [&mut first, &mut second]);
     let momentum = AdaptiveMomentumState::new(time, first.into_tensor(), second.into_tensor());
     (weights.into_tensor(), AdamWState { momentum })
 }
@@ -55,7 +56,7 @@ mod tests {
     use burn::tensor::Device;
 
     use super::*;
-    use crate::packed::{assert_close, values};
+    use crate::{packed::values, testing::assert_close};
 
     #[test]
     fn three_steps_match_burn_even_on_gradients_that_are_zero_or_huge() {
@@ -64,7 +65,8 @@ mod tests {
             Tensor::from_floats(&Vec::from_iter((0..21u8).map(|at| value(at.into())))[..], &Device::flex())
         };
         let run = |step: fn(_, _, _, _) -> _| {
-            let (mut weights, mut state) = (vector(&f32::cos), None);
+            let mut weights = vector(&f32::cos);
+            let mut state = None;
             for time in [1.0, 2.0, 3.0] {
                 let moments;
                 (weights, moments) =

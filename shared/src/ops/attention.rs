@@ -6,10 +6,10 @@ use burn::tensor::{Device, Int, Tensor, activation::softmax};
 use polyaspect_kernels::attention::Attention;
 
 use super::{
-    Dropout,
-    host::{Host, is_cpu, run_kernel},
+    dropout::Dropout,
+    host::{HostTensor, is_cpu, run_kernel},
 };
-use crate::packed::{IMPOSSIBLE, Packing, indices, matrix};
+use crate::packed::{IMPOSSIBLE, Packing, indices, matrix, rows};
 
 /// How a stack of blocks finds its sequences among the rows of its tokens.
 #[expect(clippy::large_enum_variant, reason = "there is one, on the stack, for a whole batch")]
@@ -28,7 +28,7 @@ pub(crate) enum Sequences<'a> {
     },
 }
 
-/// 16, 32, 48, 64, 96, 128, 192, 256...
+/// Rounds a size up to the next of 16, 32, 48, 64, 96, 128, 192, 256 and so on.
 fn rounded_up(size: usize) -> usize {
     size.next_multiple_of((size.next_power_of_two() / 4).max(16))
 }
@@ -39,10 +39,11 @@ impl<'a> Sequences<'a> {
     }
 
     fn padded(packing: &Packing, device: &Device) -> Self {
-        let (ranges, longest) = (packing.ranges(), rounded_up(packing.longest()));
+        let ranges = packing.ranges();
+        let longest = rounded_up(packing.longest());
         let slots = || ranges.iter().flat_map(|rows| (rows.start..).take(longest).map(|row| (row, rows.end)));
         let mut places: Vec<_> =
-            slots().zip(0..).filter(|((row, end), _)| row < end).map(|own| own.1).collect();
+            slots().zip(0..).filter(|((row, end), _)| row < end).map(|(_, place)| place).collect();
         places.resize(rounded_up(places.len()), 0);
         let bias = slots().map(|(row, end)| if row < end { 0.0 } else { IMPOSSIBLE }).collect();
         Self::Padded {
@@ -55,8 +56,9 @@ impl<'a> Sequences<'a> {
     /// Runs blocks on `[tokens, width]`, with the extra rows that [`Sequences::attend`] expects.
     pub fn around(&self, tokens: Tensor<2>, blocks: impl FnOnce(Tensor<2>) -> Tensor<2>) -> Tensor<2> {
         let Self::Padded { places, .. } = self else { return blocks(tokens) };
-        let ([count, _], [padded]) = (tokens.dims(), places.dims());
-        blocks(crate::packed::rows(tokens, (0..padded).map(|row| row.min(count - 1)))).narrow(0, 0, count)
+        let [count, _] = tokens.dims();
+        let [padded] = places.dims();
+        blocks(rows(tokens, (0..padded).map(|row| row.min(count - 1)))).narrow(0, 0, count)
     }
 
     /// Each query's mixture of values. Queries, keys and values are each `[tokens, width]`.
@@ -68,20 +70,24 @@ impl<'a> Sequences<'a> {
                 let weights = heads * sequences.iter().map(|rows| rows.len().pow(2)).sum::<usize>();
                 let dropout = dropout.factors(weights, &projections[0].device());
                 let attention = Arc::new(Attention { sequences, width, heads, dropout });
-                let same = attention.clone();
+                let for_backward = attention.clone();
                 run_kernel(
                     projections,
-                    |[query, key, value]| Host::new(attention.forward([&query, &key, &value]), shape),
+                    |[query, key, value]| HostTensor::new(attention.forward([&query, &key, &value]), shape),
                     move |[query, key, value], gradient| {
-                        same.backward([&query, &key, &value], &gradient).map(|own| Host::new(own, shape))
+                        for_backward
+                            .backward([&query, &key, &value], &gradient)
+                            .map(|values| HostTensor::new(values, shape))
                     },
                 )
             }
             Self::Padded { tokens, places, bias } => {
-                let ([sequences, _, _, longest], head_width) = (bias.dims(), width / heads);
+                let [sequences, _, _, longest] = bias.dims();
+                let head_width = width / heads;
                 // [sequences, heads, longest, head_width]
-                let [query, key, value] = projections.map(|own| {
-                    own.select(0, tokens.clone())
+                let [query, key, value] = projections.map(|projection| {
+                    projection
+                        .select(0, tokens.clone())
                         .reshape([sequences, longest, heads, head_width])
                         .swap_dims(1, 2)
                 });
@@ -96,11 +102,12 @@ impl<'a> Sequences<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ops::assert_same_as;
+    use crate::ops::testing::assert_same_as;
 
     #[test]
     fn packed_and_padded_sequences_give_the_same_values_and_gradients() {
-        let (packing, dropout) = (Packing::new([3, 1, 18]), Dropout::new(0.0));
+        let packing = Packing::new([3, 1, 18]);
+        let dropout = Dropout::new(0.0);
         let attend = |sequences: Sequences, tokens| {
             sequences.around(tokens, |tokens| {
                 sequences.attend([0, 6, 12].map(|start| tokens.clone().narrow(1, start, 6)), 2, &dropout)

@@ -7,7 +7,7 @@ use burn::{
     tensor::{Device, Distribution, Tensor, TensorData},
 };
 
-use super::is_cpu;
+use super::host::is_cpu;
 use crate::packed::values;
 
 /// Zeroes values at random and scales up the rest, but only where a gradient is being recorded.
@@ -41,7 +41,8 @@ impl Dropout {
         let mut draws = vec![0u16; count];
         fastrand::Rng::with_seed(bytemuck::cast([seed[0], seed[1]]))
             .fill(bytemuck::cast_slice_mut(&mut draws));
-        let (dropped_below, scale) = ((self.rate * 65536.0) as u16, (1.0 / (1.0 - self.rate)) as f32);
+        let dropped_below = (self.rate * 65536.0) as u16;
+        let scale = (1.0 / (1.0 - self.rate)) as f32;
         Some(draws.into_iter().map(|draw| if draw < dropped_below { 0.0 } else { scale }).collect())
     }
 }

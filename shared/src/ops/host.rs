@@ -12,16 +12,16 @@ pub(crate) fn is_cpu(device: &Device) -> bool {
     device.clone().without_autodiff() == Device::flex()
 }
 
-/// Whether they do, and no gradient is being recorded.
-pub(super) fn is_cpu_in_use(device: &Device) -> bool {
+/// Whether the device is the CPU and records no gradients.
+pub(super) fn is_cpu_inference(device: &Device) -> bool {
     is_cpu(device) && !device.is_autodiff()
 }
 
 /// The values of a CPU tensor, in row order. Writing to them copies them first if they are shared.
 #[derive(Clone)]
-pub(super) struct Host(FlexTensor);
+pub(super) struct HostTensor(FlexTensor);
 
-impl Host {
+impl HostTensor {
     pub fn new(values: Vec<f32>, shape: impl Into<Shape>) -> Self {
         Self(FlexTensor::from_data(TensorData::new(values, shape)))
     }
@@ -35,7 +35,7 @@ impl Host {
     }
 }
 
-impl Deref for Host {
+impl Deref for HostTensor {
     type Target = [f32];
 
     fn deref(&self) -> &[f32] {
@@ -43,7 +43,7 @@ impl Deref for Host {
     }
 }
 
-impl DerefMut for Host {
+impl DerefMut for HostTensor {
     fn deref_mut(&mut self) -> &mut [f32] {
         let (start, end) = self.0.layout().contiguous_offsets().expect("it is contiguous");
         &mut self.0.storage_mut()[start..end]
@@ -55,14 +55,14 @@ impl DerefMut for Host {
 #[cfg_attr(not(feature = "training"), expect(unused_variables))]
 pub(super) fn run_kernel<const N: usize>(
     inputs: [Tensor<2>; N],
-    forward: impl FnOnce([Host; N]) -> Host,
-    backward: impl FnOnce([Host; N], Host) -> [Host; N] + Send + 'static,
+    forward: impl FnOnce([HostTensor; N]) -> HostTensor,
+    backward: impl FnOnce([HostTensor; N], HostTensor) -> [HostTensor; N] + Send + 'static,
 ) -> Tensor<2> {
     #[cfg(feature = "training")]
     if inputs.iter().any(|input| input.device().is_autodiff()) {
         return training::record(inputs, forward, backward);
     }
-    forward(inputs.map(Host::of)).into_tensor()
+    forward(inputs.map(HostTensor::of)).into_tensor()
 }
 
 #[cfg(feature = "training")]
@@ -80,19 +80,19 @@ mod training {
 
     use super::*;
 
-    struct Step<const N: usize>(Box<dyn FnOnce(Host) -> [Host; N] + Send>);
+    struct BackwardStep<const N: usize>(Box<dyn FnOnce(HostTensor) -> [HostTensor; N] + Send>);
 
-    impl<const N: usize> fmt::Debug for Step<N> {
+    impl<const N: usize> fmt::Debug for BackwardStep<N> {
         fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
             formatter.write_str("a kernel")
         }
     }
 
-    impl<const N: usize> Backward<Flex, N> for Step<N> {
+    impl<const N: usize> Backward<Flex, N> for BackwardStep<N> {
         type State = ();
 
         fn backward(self, ops: Ops<(), N>, gradients: &mut Gradients, _: &mut Checkpointer) {
-            let of_output = Host(gradients.consume::<Flex>(&ops.node).to_contiguous());
+            let of_output = HostTensor(gradients.consume::<Flex>(&ops.node).to_contiguous());
             for (parent, gradient) in ops.parents.into_iter().zip(self.0(of_output)) {
                 if let Some(parent) = parent {
                     gradients.register::<Flex>(parent.id, gradient.0);
@@ -103,15 +103,15 @@ mod training {
 
     pub fn record<const N: usize>(
         inputs: [Tensor<2>; N],
-        forward: impl FnOnce([Host; N]) -> Host,
-        backward: impl FnOnce([Host; N], Host) -> [Host; N] + Send + 'static,
+        forward: impl FnOnce([HostTensor; N]) -> HostTensor,
+        backward: impl FnOnce([HostTensor; N], HostTensor) -> [HostTensor; N] + Send + 'static,
     ) -> Tensor<2> {
         let inputs = inputs.map(|input| {
             input.autodiff().try_into_primitive::<Autodiff<Flex>>().expect("the tensor is on the CPU")
         });
-        let values = inputs.each_ref().map(|input| Host(input.primitive().to_contiguous()));
+        let values = inputs.each_ref().map(|input| HostTensor(input.primitive().to_contiguous()));
         let output = forward(values.clone());
-        let step = Step(Box::new(move |gradient| backward(values, gradient)));
+        let step = BackwardStep(Box::new(move |gradient| backward(values, gradient)));
         let nodes = inputs.each_ref().map(|input| input.node());
         Tensor::from_primitive::<Autodiff<Flex>>(
             step.prepare::<NoCheckpointing>(nodes).compute_bound().stateless(output.0),

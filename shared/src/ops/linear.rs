@@ -11,8 +11,8 @@ use polyaspect_kernels::int8::Int8Matrix;
 
 use super::{
     activation::{Activation, activate},
-    host::{Host, is_cpu_in_use},
-    matmul,
+    host::{HostTensor, is_cpu_inference},
+    products::matmul,
 };
 
 /// Below this many weights int8 saves no time, and would round the few numbers that end a network.
@@ -26,10 +26,10 @@ pub(crate) struct Int8Weights {
 }
 
 impl Int8Weights {
-    /// `steps` is `[outputs, inputs]`. `None` for a small matrix, on a GPU, and in training.
-    pub fn new(steps: &[i8], scales: &[f32], device: &Device) -> Option<Self> {
-        (steps.len() >= FEWEST_INT8_WEIGHTS && is_cpu_in_use(device))
-            .then(|| Self { matrix: Int8Matrix::new(steps, scales.to_vec()).into() })
+    /// `integers` is `[outputs, inputs]`. `None` for a small matrix, on a GPU, and in training.
+    pub fn new(integers: &[i8], scales: &[f32], device: &Device) -> Option<Self> {
+        (integers.len() >= FEWEST_INT8_WEIGHTS && is_cpu_inference(device))
+            .then(|| Self { matrix: Int8Matrix::new(integers, scales.to_vec()).into() })
     }
 }
 
@@ -37,11 +37,11 @@ impl Reparameterization for Int8Weights {
     const NAME: &'static str = "int8";
 
     fn apply<const D: usize>(&self, placeholder: Tensor<D>) -> Tensor<D> {
-        Host::new(self.matrix.to_floats(), placeholder.shape()).into_tensor()
+        HostTensor::new(self.matrix.to_floats(), placeholder.shape()).into_tensor()
     }
 }
 
-/// Takes the place of [`Linear::forward`].
+/// Takes the place of [`Linear::forward`], which would undo int8.
 pub(crate) trait Layer {
     /// `[rows, inputs]` to `[rows, outputs]`.
     fn apply(&self, input: Tensor<2>) -> Tensor<2>;
@@ -61,18 +61,24 @@ impl Layer for Linear {
 
 fn forward(layer: &Linear, input: Tensor<2>, function: Option<Activation>) -> Tensor<2> {
     let bias = layer.bias.as_ref().expect("every layer has a bias").val();
-    let ([rows, inputs], [outputs]) = (input.dims(), bias.dims());
+    let [rows, inputs] = input.dims();
+    let [outputs] = bias.dims();
     let output = match layer.weight.reparameterization() {
         Some(Int8Weights { matrix }) => {
-            let output = matrix.forward(&Host::of(input), &Host::of(bias), function);
-            return Host::new(output, [rows, outputs]).into_tensor();
+            let output = matrix.forward(&HostTensor::of(input), &HostTensor::of(bias), function);
+            return HostTensor::new(output, [rows, outputs]).into_tensor();
         }
         None if inputs * outputs < FEWEST_INT8_WEIGHTS => {
             matmul(input, layer.weight.val()) + bias.unsqueeze()
         }
         #[cfg(all(feature = "training", target_arch = "x86_64"))]
-        None if let Some(output) = super::mixed::linear(&input, layer.weight.val(), &bias) => output,
+        None if let Some(bf16) = super::mixed::bf16_for(&input) => {
+            super::mixed::linear(bf16, input, layer.weight.val(), bias)
+        }
         None => layer.forward(input),
     };
-    function.into_iter().fold(output, |output, function| activate(function, output))
+    match function {
+        Some(function) => activate(function, output),
+        None => output,
+    }
 }

@@ -4,21 +4,28 @@
 use burn::tensor::Tensor;
 use polyaspect_kernels::bf16::{Bf16, Factor::*};
 
-use super::host::{Host, is_cpu, run_kernel};
+use super::host::{HostTensor, is_cpu, run_kernel};
 
 /// With fewer rows, rounding the weights costs what the faster product saves.
 const FEWEST_ROWS: usize = 64;
 
-/// `None` where f32 is to be used.
-pub(super) fn linear(input: &Tensor<2>, weight: Tensor<2>, bias: &Tensor<1>) -> Option<Tensor<2>> {
-    let ([rows, inputs], [outputs], device) = (input.dims(), bias.dims(), input.device());
-    let bf16 = Bf16::detect().filter(|_| rows >= FEWEST_ROWS && device.is_autodiff() && is_cpu(&device))?;
-    Some(run_kernel(
-        [input.clone(), weight, bias.clone().unsqueeze()],
+/// The processor's bf16 products, if it has them and they suit this input of a layer in training.
+pub(super) fn bf16_for(input: &Tensor<2>) -> Option<Bf16> {
+    let [rows, _] = input.dims();
+    let device = input.device();
+    Bf16::detect().filter(|_| rows >= FEWEST_ROWS && device.is_autodiff() && is_cpu(&device))
+}
+
+/// `[rows, inputs]` to `[rows, outputs]`.
+pub(super) fn linear(bf16: Bf16, input: Tensor<2>, weight: Tensor<2>, bias: Tensor<1>) -> Tensor<2> {
+    let [rows, inputs] = input.dims();
+    let [outputs] = bias.dims();
+    run_kernel(
+        [input, weight, bias.unsqueeze()],
         |[input, weight, bias]| {
             let mut output = bf16.matmul(Plain(&input), Plain(&weight), [rows, inputs, outputs]);
             output.chunks_exact_mut(outputs).for_each(|row| add(row, &bias));
-            Host::new(output, [rows, outputs])
+            HostTensor::new(output, [rows, outputs])
         },
         move |[input, weight, _], gradient| {
             let of_input = bf16.matmul(Plain(&gradient), Transposed(&weight), [rows, outputs, inputs]);
@@ -26,12 +33,12 @@ pub(super) fn linear(input: &Tensor<2>, weight: Tensor<2>, bias: &Tensor<1>) -> 
             let mut of_bias = vec![0.0; outputs];
             gradient.chunks_exact(outputs).for_each(|row| add(&mut of_bias, row));
             [
-                Host::new(of_input, [rows, inputs]),
-                Host::new(of_weight, [inputs, outputs]),
-                Host::new(of_bias, [1, outputs]),
+                HostTensor::new(of_input, [rows, inputs]),
+                HostTensor::new(of_weight, [inputs, outputs]),
+                HostTensor::new(of_bias, [1, outputs]),
             ]
         },
-    ))
+    )
 }
 
 fn add(sums: &mut [f32], terms: &[f32]) {
@@ -41,15 +48,15 @@ fn add(sums: &mut [f32], terms: &[f32]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ops::assert_same_as;
+    use crate::ops::testing::assert_same_as;
 
     #[test]
     fn values_and_gradients_match_burn() {
         let plain = |[input, weight, bias]: [Tensor<2>; 3]| input.matmul(weight) + bias;
-        let mixed = |[input, weight, bias]: [Tensor<2>; 3]| {
-            linear(&input, weight.clone(), &bias.clone().squeeze_dim(0))
-                .unwrap_or(plain([input, weight, bias]))
-        };
-        assert_same_as([[65, 5], [5, 3], [1, 3]], mixed, plain);
+        for bf16 in [Bf16::emulated()].into_iter().chain(Bf16::detect()) {
+            let mixed =
+                |[input, weight, bias]: [Tensor<2>; 3]| linear(bf16, input, weight, bias.squeeze_dim(0));
+            assert_same_as([[65, 5], [5, 3], [1, 3]], mixed, plain);
+        }
     }
 }

@@ -6,7 +6,7 @@ use burn::{
 };
 use polyaspect_kernels::norm;
 
-use super::host::{Host, is_cpu, run_kernel};
+use super::host::{HostTensor, is_cpu, run_kernel};
 
 /// Gives each row a mean of 0 and a deviation of 1, and then scales and shifts each column.
 #[derive(Module, Debug)]
@@ -18,13 +18,14 @@ pub(crate) struct Norm {
 
 impl Norm {
     pub fn new(width: usize, epsilon: f64, device: &Device) -> Self {
-        let (gamma, beta) =
-            (Initializer::Ones.init([width], device), Initializer::Zeros.init([width], device));
+        let gamma = Initializer::Ones.init([width], device);
+        let beta = Initializer::Zeros.init([width], device);
         Self { gamma, beta, epsilon }
     }
 
     pub fn forward(&self, input: Tensor<2>) -> Tensor<2> {
-        let (gamma, beta) = (self.gamma.val(), self.beta.val());
+        let gamma = self.gamma.val();
+        let beta = self.beta.val();
         if is_cpu(&input.device()) {
             on_cpu([input, gamma.unsqueeze(), beta.unsqueeze()], self.epsilon as f32)
         } else {
@@ -42,7 +43,7 @@ fn on_cpu(rows_gamma_and_beta: [Tensor<2>; 3], epsilon: f32) -> Tensor<2> {
         },
         move |[rows, gamma, _], mut gradient| {
             let [of_gamma, of_beta] = norm::backward(&rows, &gamma, epsilon, &mut gradient)
-                .map(|own| Host::new(own, [1, gamma.len()]));
+                .map(|values| HostTensor::new(values, [1, gamma.len()]));
             [gradient, of_gamma, of_beta]
         },
     )
@@ -51,7 +52,7 @@ fn on_cpu(rows_gamma_and_beta: [Tensor<2>; 3], epsilon: f32) -> Tensor<2> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ops::assert_same_as;
+    use crate::ops::testing::assert_same_as;
 
     #[test]
     fn values_and_gradients_match_burn() {

@@ -1,32 +1,38 @@
-//! The small products of the heads. Burn's own choose their order of summation by the size of a
-//! batch, so in use a kernel takes their place.
+//! The small products of the heads. Burn chooses its order of summation by the size of a batch, so
+//! outside training a kernel takes its place, and an answer does not depend on its batch.
 
 use burn::tensor::Tensor;
 use polyaspect_kernels::product;
 
-use super::host::{Host, is_cpu_in_use};
+use super::host::{HostTensor, is_cpu_inference};
 use crate::{
+    levels::Levels,
     packed::{Packing, rows},
-    recurrent::Levels,
 };
 
 /// [`Tensor::matmul`], without broadcasting.
 pub(crate) fn matmul<const D: usize>(left: Tensor<D>, right: Tensor<D>) -> Tensor<D> {
-    if ![left.device(), right.device()].iter().all(is_cpu_in_use) {
+    if ![left.device(), right.device()].iter().all(is_cpu_inference) {
         return left.matmul(right);
     }
-    let (mut shape, depth, columns) = (left.dims(), left.dims()[D - 1], right.dims()[D - 1]);
+    let mut shape = left.dims();
+    let depth = shape[D - 1];
+    let columns = right.dims()[D - 1];
     shape[D - 1] = columns;
-    let output = product::matmul(&Host::of(left), &Host::of(right), [shape[D - 2], depth, columns]);
-    Host::new(output, shape).into_tensor()
+    let output =
+        product::matmul(&HostTensor::of(left), &HostTensor::of(right), [shape[D - 2], depth, columns]);
+    HostTensor::new(output, shape).into_tensor()
 }
 
 /// Each row of `inputs` times the matrix that its route names. `matrices` is `[routes, width * width]`.
 pub(crate) fn routed_matmul(inputs: Tensor<2>, matrices: Tensor<2>, routes: &[usize]) -> Tensor<2> {
     let shape @ [_, width] = inputs.dims();
-    if [inputs.device(), matrices.device()].iter().all(is_cpu_in_use) {
-        return Host::new(product::routed(&Host::of(inputs), &Host::of(matrices), routes), shape)
-            .into_tensor();
+    if [inputs.device(), matrices.device()].iter().all(is_cpu_inference) {
+        return HostTensor::new(
+            product::routed(&HostTensor::of(inputs), &HostTensor::of(matrices), routes),
+            shape,
+        )
+        .into_tensor();
     }
     let mut by_route = Levels::new(routes);
     let taken = (0..by_route.members.len()).filter(|&route| !by_route.members[route].is_empty());
@@ -42,7 +48,7 @@ pub(crate) fn routed_matmul(inputs: Tensor<2>, matrices: Tensor<2>, routes: &[us
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ops::assert_same_as;
+    use crate::ops::testing::assert_same_as;
 
     #[test]
     fn both_products_match_burn() {

@@ -31,7 +31,8 @@ pub(super) fn best_heads(words: usize, score: impl Fn(usize, Option<usize>) -> f
     let as_root = |at: usize| score(at, None) + chart.complete[at][0].0 + chart.complete[at][words - 1].0;
     let (_, root) = best(0..words, as_root);
 
-    let (mut heads, mut spans) = (vec![None; words], vec![(root, 0), (root, words - 1)]);
+    let mut heads = vec![None; words];
+    let mut spans = vec![(root, 0), (root, words - 1)];
     while let Some((head, end)) = spans.pop() {
         if head != end {
             let (_, dependent) = chart.complete[head][end];

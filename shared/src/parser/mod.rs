@@ -8,16 +8,4 @@ mod network;
 mod relation;
 
 pub use network::{Parser, ParserConfig};
-pub use relation::Relation;
-
-/// How a word hangs in its sentence's tree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Arc {
-    /// The index of its parent, or `None` for the root.
-    pub head: Option<usize>,
-    /// What it is to its parent.
-    pub relation: Relation,
-}
-
-/// One arc for each word of a sentence.
-pub type Tree = Vec<Arc>;
+pub use relation::{Arc, Relation, Tree};

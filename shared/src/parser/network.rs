@@ -7,13 +7,15 @@ use burn::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Arc, Relation, Tree, eisner::best_heads};
+use super::{
+    eisner::best_heads,
+    relation::{Arc, Relation, Tree},
+};
 use crate::{
-    Result,
-    error::require,
+    error::{Result, require},
     ops::{Dropout, Gelu, Layer, matmul},
     packed::{Packed, arg_max, cross_entropy, rows, values},
-    recurrent::both_ways,
+    recurrent::run_bidirectional,
 };
 
 const DROPOUT: f64 = 0.2;
@@ -35,7 +37,7 @@ impl ParserConfig {
     /// A fresh parser for an encoder whose states have `state_width` values.
     pub fn init(&self, state_width: usize, device: &Device) -> Result<Parser> {
         let width = self.width;
-        require((1..=4096).contains(&width), "the width of the parser is 1 to 4096")?;
+        require((1..=4096).contains(&width), "the width of the parser must be 1 to 4096")?;
         let linear = |inputs, outputs| LinearConfig::new(inputs, outputs).init(device);
         let gru = || GruConfig::new(width, width, true).init(device);
         Ok(Parser {
@@ -82,7 +84,8 @@ impl Parser {
         let (for_arcs, for_relations) = self.roles(word_states);
         // Every tree takes one head for each word, so a softmax would change no choice.
         let scores = self.arc_logits(&for_arcs);
-        let ([_, longest], scores) = (scores.dims(), values(scores));
+        let [_, longest] = scores.dims();
+        let scores = values(scores);
         let heads: Vec<_> = (word_states.packing.ranges().iter())
             .map(|words| {
                 best_heads(words.len(), |word, head| {
@@ -117,7 +120,8 @@ impl Parser {
     /// The roles for scoring arcs, and those for scoring relations.
     fn roles(&self, word_states: &Packed) -> (Roles, Roles) {
         let words = word_states.map(|states| self.dropout.forward(self.word.activated(Gelu, states)));
-        let context = self.dropout.forward(both_ways(&self.forwards, &self.backwards, &words).vectors);
+        let context =
+            self.dropout.forward(run_bidirectional(&self.forwards, &self.backwards, &words).vectors);
         let features = Tensor::cat(vec![words.vectors.clone(), context], 1);
         let [dependent, head] = [&self.as_dependent, &self.as_head]
             .map(|layer| words.map(|_| self.dropout.forward(layer.activated(Gelu, features.clone()))));
@@ -129,16 +133,17 @@ impl Parser {
         (columns(0, width), columns(width, RELATION_WIDTH))
     }
 
-    /// `[words, longest]`: the logit of each head for each word. A word's own column stands for the root.
+    /// `[words, longest]`: the logit of each head for each word. A word that is its own head is the root.
     fn arc_logits(&self, Roles { dependent, head }: &Roles) -> Tensor<2> {
-        let (packing, device) = (&dependent.packing, dependent.vectors.device());
+        let packing = &dependent.packing;
+        let device = dependent.vectors.device();
         // The layer's bias makes this biaffine: it adds a score for the head alone.
         let queries = packing.pad(self.arc.apply(dependent.vectors.clone()));
         // [sentences, longest, longest]
         let products = matmul(queries, packing.pad(head.vectors.clone()).swap_dims(1, 2));
         let [_, longest, _] = products.dims();
-        let own_column = Tensor::<2>::eye(longest, &device).unsqueeze_dim::<3>(0);
-        let as_root = packing.pad(self.root.apply(dependent.vectors.clone())) * own_column;
+        let diagonal = Tensor::<2>::eye(longest, &device).unsqueeze_dim::<3>(0);
+        let as_root = packing.pad(self.root.apply(dependent.vectors.clone())) * diagonal;
 
         let offsets = (0..longest.pow(2)).map(|at| (FAR + at % longest).saturating_sub(at / longest));
         let by_distance = rows(self.distance.val().unsqueeze_dim(1), offsets.map(|at| at.min(2 * FAR)));
@@ -152,8 +157,8 @@ impl Parser {
         let words =
             roles.head.packing.ranges().iter().flat_map(|all| all.clone().map(|row| (all.start, row)));
         let head_rows = words.zip(heads).map(|((first, row), head)| head.map_or(row, |head| first + head));
-        let (dependent, head) =
-            (roles.dependent.vectors.clone(), rows(roles.head.vectors.clone(), head_rows));
+        let dependent = roles.dependent.vectors.clone();
+        let head = rows(roles.head.vectors.clone(), head_rows);
         // [words, width, 1] x [words, 1, width]
         let products = matmul(dependent.clone().unsqueeze_dim::<3>(2), head.clone().unsqueeze_dim(1));
         self.relation_product.apply(products.flatten::<2>(1, 2))

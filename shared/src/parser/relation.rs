@@ -1,4 +1,4 @@
-//! The relations of Universal Dependencies, version 2, in the 15 groups of TAN's footnote 2.
+//! Trees, and the relations of Universal Dependencies, version 2, in the 15 groups of TAN's footnote 2.
 
 /// Each relation with its group. The footnote lacks the last three, which go with `dep`.
 #[rustfmt::skip]
@@ -56,6 +56,18 @@ impl Relation {
         RELATIONS[self.0].1
     }
 }
+
+/// How a word hangs in its sentence's tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Arc {
+    /// The index of its parent, or `None` for the root.
+    pub head: Option<usize>,
+    /// What it is to its parent.
+    pub relation: Relation,
+}
+
+/// One arc for each word of a sentence.
+pub type Tree = Vec<Arc>;
 
 #[cfg(test)]
 mod tests {

@@ -8,12 +8,12 @@ use burn::{
     nn::{Linear, LinearConfig},
     tensor::{Device, Tensor},
 };
+use polyaspect_core::analysis::{Logits, Polarity};
 
-use super::{Mask, Queries};
+use super::{batch::AspectBatch, rats::Mask};
 use crate::{
-    analysis::Polarity,
     ops::{Dropout, Layer, Norm},
-    packed::{Packed, rows, weighted_means},
+    packed::{Packed, rows, values},
     transformer::{Block, TransformerConfig},
 };
 
@@ -28,6 +28,14 @@ pub struct Classifier {
     polarity: Linear,
 }
 
+/// A batch, projected to the width of the blocks.
+pub struct ClassifierInput {
+    /// `[masks, width]`: the aspect of each mask.
+    pub aspects: Tensor<2>,
+    /// `[words, width]`: every word of the batch, kept or not.
+    pub words: Tensor<2>,
+}
+
 impl Classifier {
     pub(crate) fn new(state_width: usize, config: &TransformerConfig, device: &Device) -> Self {
         Self {
@@ -40,64 +48,39 @@ impl Classifier {
         }
     }
 
-    /// `[masks, 3]`: the logits under each mask. The masks come in equal groups, one for each query.
-    ///
-    /// A dropped word is left out of the sequence, so it has no effect on the blocks. A guided aspect
-    /// starts out with the mean of the kept words that match it.
-    pub fn logits(&self, word_states: &Packed, queries: &Queries, masks: &[Mask]) -> Tensor<2> {
-        let query_of = |mask: usize| mask / (masks.len() / queries.sentences.len());
-        let first_word = |mask: usize| word_states.packing.range(queries.sentences[query_of(mask)]).start;
-        let words = self.word.apply(self.dropout.forward(word_states.vectors.clone()));
-        let mut aspects = rows(
-            self.aspect.apply(self.dropout.forward(queries.aspects.clone())),
-            (0..masks.len()).map(query_of),
-        );
-        if let Some(focus) = &queries.focus {
-            let weighted = masks.iter().enumerate().map(|(at, mask)| {
-                let weights = focus[query_of(at)]
-                    .iter()
-                    .zip(&mask.0)
-                    .map(|(&weight, &kept)| if kept { weight } else { 0.0 });
-                (first_word(at)..).zip(weights).collect()
-            });
-            aspects = aspects + weighted_means(words.clone(), &Vec::from_iter(weighted));
-        }
-        // [masks + words, width]
-        let tokens = self.norm.forward(Tensor::cat(vec![aspects, words], 0));
+    /// `[masks, 3]`: the logits under each mask. The masks come in equal groups, one for each aspect.
+    pub fn logits(&self, batch: &AspectBatch, masks: &[Mask]) -> Tensor<2> {
+        self.classify(self.project(batch, masks), batch, masks)
+    }
 
-        let aspect_and_kept_words = masks.iter().enumerate().map(|(at, mask)| {
-            let first_word = masks.len() + first_word(at);
-            [at].into_iter().chain(mask.kept().map(move |word| first_word + word))
+    /// The first half of [`Classifier::logits`].
+    pub fn project(&self, batch: &AspectBatch, masks: &[Mask]) -> ClassifierInput {
+        let words = self.word.apply(self.dropout.forward(batch.word_states.vectors.clone()));
+        let aspects = self.aspect.apply(self.dropout.forward(batch.vectors.clone()));
+        ClassifierInput { aspects: rows(aspects, batch.aspects_of_masks(masks.len())), words }
+    }
+
+    /// The second half of [`Classifier::logits`].
+    pub fn classify(&self, input: ClassifierInput, batch: &AspectBatch, masks: &[Mask]) -> Tensor<2> {
+        // [masks + words, width]
+        let tokens = self.norm.forward(Tensor::cat(vec![input.aspects, input.words], 0));
+
+        // H_A ⊕ H_D: each sequence is an aspect followed by its kept words. A dropped word is left out,
+        // so it has no effect on the blocks.
+        let masks_and_aspects = masks.iter().zip(batch.aspects_of_masks(masks.len()));
+        let sequences = masks_and_aspects.enumerate().map(|(aspect_row, (mask, aspect))| {
+            let first_word_row = masks.len() + batch.word_rows(aspect).start;
+            [aspect_row].into_iter().chain(mask.kept().map(move |word| first_word_row + word))
         });
-        let states = Block::run_stack(&self.blocks, &Packed::gather(tokens, aspect_and_kept_words));
-        let at_aspects = rows(states.vectors, states.packing.ranges().iter().map(|range| range.start));
-        self.polarity.apply(at_aspects)
+
+        // Equation (4). The pooling then takes the state at the aspect.
+        let states = Block::run_stack(&self.blocks, &Packed::gather(tokens, sequences));
+        let pooled = rows(states.vectors, states.packing.ranges().iter().map(|sequence| sequence.start));
+        self.polarity.apply(pooled)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use burn::tensor::Distribution;
-
-    use super::*;
-    use crate::{
-        model::HeadsConfig,
-        packed::{Packing, values},
-    };
-
-    #[test]
-    fn only_kept_words_reach_the_blocks() {
-        let device = Device::flex();
-        let classifier = HeadsConfig::default().classifier(8, &device);
-        let random = |rows| Tensor::<2>::random([rows, 8], Distribution::Normal(0.0, 1.0), &device);
-        let queries = Queries { focus: Some(vec![vec![0.1, 0.9, 0.2]]), ..Queries::new(random(1), vec![0]) };
-        let judge = |vectors| {
-            let states = Packed { vectors, packing: Packing::new([3]) };
-            values(classifier.logits(&states, &queries, &[Mask(vec![true, false, true])]))
-        };
-        let words = random(3);
-        let with_new_word = |at: usize| words.clone().slice_assign([at..at + 1, 0..8], random(1));
-        assert_eq!(judge(with_new_word(1)), judge(words.clone()));
-        assert_ne!(judge(with_new_word(2)), judge(words.clone()));
-    }
+/// Reads a `[examples, 3]` tensor of logits.
+pub fn read_logits(logits: Tensor<2>) -> Vec<Logits> {
+    values(logits).as_chunks().0.iter().copied().map(Logits).collect()
 }

@@ -1,45 +1,24 @@
-//! RTCLD (Wu et al. 2021): the polarity of an aspect, from the words that RATS keeps, taught by an
-//! English teacher. The [`Detector`] is our addition: the paper is told the aspects.
+//! RTCLD (Wu et al. 2021) judges the polarity of a given aspect from the words that RATS keeps. It
+//! learns from translated sentences, under an English teacher.
+//!
+//! Start with `objective.rs`, which is the paper's loss. Then `rats.rs` is the policy of section 3.1,
+//! `classifier.rs` is the target classifier of section 3.2, and `student.rs` puts the two together.
+//! The reward of equation (2) needs no tensors, so it is in [`polyaspect_core::rtcld`].
 
+mod batch;
 mod classifier;
-mod detector;
-mod distillation;
 mod objective;
 mod rats;
-mod reinforce;
+mod schedule;
+mod student;
 mod teacher;
+#[cfg(test)]
+pub(crate) mod tests;
 
-pub use classifier::Classifier;
-pub use detector::{Detector, Discussed};
-pub use distillation::{StudentLosses, Target, student_losses};
-pub use objective::{Lesson, Losses, Objective};
+pub use batch::{AspectBatch, PolarityBatch, Target};
+pub use classifier::{Classifier, ClassifierInput, read_logits};
+pub use objective::{Episodes, Objective, StudentLosses};
 pub use rats::{Mask, Rats};
-pub use reinforce::policy_loss;
+pub use schedule::{Phase, Schedule, WarmUp};
+pub use student::{PaperStudent, Prediction, Student};
 pub use teacher::Teacher;
-
-use burn::tensor::Tensor;
-
-use crate::{analysis::Logits, packed::values};
-
-/// Aspects to judge, each in one sentence of a batch.
-#[derive(Clone, Debug)]
-pub struct Queries {
-    /// `[queries, width]`: each aspect's vector, the paper's `v_A`.
-    pub aspects: Tensor<2>,
-    /// The sentence that each is judged in.
-    pub sentences: Vec<usize>,
-    /// Where the detector guides: for each query, how well each word of its sentence matches the aspect.
-    pub focus: Option<Vec<Vec<f32>>>,
-}
-
-impl Queries {
-    /// With no guidance.
-    pub fn new(aspects: Tensor<2>, sentences: Vec<usize>) -> Self {
-        Self { aspects, sentences, focus: None }
-    }
-}
-
-/// Reads a `[queries, 3]` tensor of logits.
-pub fn read_logits(logits: Tensor<2>) -> Vec<Logits> {
-    values(logits).as_chunks().0.iter().copied().map(Logits).collect()
-}

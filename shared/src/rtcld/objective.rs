@@ -1,142 +1,186 @@
-//! Section 3.4: one training step of the classifier and of RATS together.
+//! RTCLD's loss, from section 3:
 //!
-//! We add one term to the reward. Under equation (2) alone the policy need not heed the aspect,
-//! because the blocks can still attend to the right words, and the two agree on a code: "no words"
-//! comes to mean "positive". So a mask is also judged *blind*, with the aspect hidden, by a reader
-//! that learns on random masks only and so can be sent no code. That reader is the classifier
-//! itself, or one of its own that sees each kept word without its context, and so needs the "not".
+//! ```text
+//! J = J_T + J_D    equation (9), for the encoder, the classifier and the discriminator
+//! J_R              equation (8), for RATS alone
+//! ```
 
-use std::iter::repeat_n;
+use burn::tensor::{
+    Tensor,
+    activation::{log_sigmoid, log_softmax},
+};
+use fastrand::Rng;
+use polyaspect_core::{analysis::Polarity, rtcld::reward};
 
-use burn::{module::Module, tensor::Tensor};
-
-use super::{Classifier, Mask, Queries, Rats, StudentLosses, Target, policy_loss, student_losses};
+use super::{
+    batch::{PolarityBatch, Target},
+    rats::{Mask, Rats},
+    schedule::Phase,
+    student::Student,
+};
 use crate::{
-    lesson::reward,
-    packed::{Packed, values},
+    adversary::Adversary,
+    loss::Loss,
+    packed::{Packed, cross_entropy, matrix, rows, values},
 };
 
-/// The settings of the losses.
+/// The settings of the loss.
 #[derive(Clone, Copy, Debug)]
 pub struct Objective {
-    /// The temperature of distillation.
+    /// The temperature T of distillation, in equation (5).
     pub temperature: f32,
-    /// The penalty of equation (2) for keeping every word.
+    /// The penalty γ of equation (2) for keeping every word.
     pub gamma: f32,
-    /// Masks sampled for each query, at least 2.
+    /// The strength λ of the discriminator's reversed gradient.
+    pub lambda: f32,
+    /// The number of masks that are sampled for each aspect, the D of equation (8). It is at least 2.
     pub samples: usize,
-    /// The weight of the blind loss in the reward. At 0 the reward is the paper's.
-    pub blind_weight: f32,
 }
 
-/// The losses of one step, each a mean over the queries.
-pub struct Losses {
-    /// The classifier against the labels.
-    pub task: Tensor<1>,
-    /// The classifier against the teacher.
-    pub distillation: Tensor<1>,
-    /// The sum of those two with the aspect hidden, on random masks.
-    pub blind: Option<Tensor<1>>,
-    /// REINFORCE, after the warm-up.
-    pub policy: Option<Tensor<1>>,
-    /// The mean share of the words that the masks kept.
-    pub keep_rate: f32,
+/// The masks that RATS sampled for a batch, and how the student fared with each.
+pub struct Episodes {
+    /// For each aspect, the logit of keeping each word of its sentence.
+    pub keep_logits: Packed,
+    /// [`Objective::samples`] masks for each aspect.
+    pub masks: Vec<Mask>,
+    /// The student's loss under each mask.
+    pub student_losses: Vec<f32>,
 }
 
-/// The aspects of a batch, in their sentences.
-#[derive(Clone)]
-pub struct Lesson<'a> {
-    /// The encoder's states.
-    pub word_states: Packed,
-    /// The aspects.
-    pub queries: Queries,
-    /// What the student should say of each.
-    pub targets: &'a [Target],
-    /// A blind reader of its own, with the words' embeddings that it reads in place of the states.
-    pub word_reader: Option<(&'a Classifier, Packed)>,
+/// The two terms of equation (6), each as `[masks, 1]`.
+pub struct StudentLosses {
+    /// The cross-entropy against the label.
+    pub task: Tensor<2>,
+    /// The cross-entropy against the teacher, less the teacher's entropy. Subtracting that changes no
+    /// gradient, and makes a perfect student's loss 0.
+    pub distillation: Tensor<2>,
 }
 
-impl<'a> Lesson<'a> {
-    /// The number of words that each query chooses from.
-    fn lengths(&self) -> impl Iterator<Item = usize> {
-        self.queries.sentences.iter().map(|&sentence| self.word_states.packing.range(sentence).len())
-    }
-
-    /// The blind reader and its lesson, with every aspect hidden and the states cut off from the
-    /// encoder by `cut`. A blind label is ambiguous in a mixed sentence, and must not blur the encoder.
-    fn blind(&self, classifier: &'a Classifier, cut: fn(Tensor<2>) -> Tensor<2>) -> (&'a Classifier, Self) {
-        let (reader, words) = self.word_reader.clone().unwrap_or((classifier, self.word_states.clone()));
-        let queries = Queries::new(cut(self.queries.aspects.zeros_like()), self.queries.sentences.clone());
-        (reader, Self { word_states: words.map(cut), queries, targets: self.targets, word_reader: None })
+impl StudentLosses {
+    /// The sum of the two terms.
+    pub fn total(&self) -> Tensor<2> {
+        self.task.clone() + self.distillation.clone()
     }
 }
 
 impl Objective {
-    /// Without `rats` every word is kept, as in the warm-up. `uniform` draws from `[0, 1)`.
-    pub fn losses(
+    /// Equation (9), `J_T + J_D`. After the warm-up it also returns the episodes for [`Self::policy_loss`].
+    ///
+    /// `discriminator_loss` is what [`Self::discriminator_loss`] gave for the same step.
+    pub fn loss(
         &self,
-        classifier: &Classifier,
-        rats: Option<&Rats>,
-        lesson: &Lesson,
-        mut uniform: impl FnMut() -> f32,
-    ) -> Losses {
-        let keep_logits = rats.map(|rats| rats.keep_logits(&lesson.word_states, &lesson.queries));
-        let masks: Vec<_> = match &keep_logits {
-            Some(logits) => (Rats::keep_probabilities(logits).iter())
-                .flat_map(|probabilities| repeat_n(probabilities, self.samples))
-                .map(|probabilities| Mask::sampled(probabilities, &mut uniform))
-                .collect(),
-            None => lesson.lengths().map(Mask::full).collect(),
+        student: &dyn Student,
+        batch: &PolarityBatch,
+        discriminator_loss: Loss,
+        phase: Phase,
+        random: &mut Rng,
+    ) -> (Loss, Option<Episodes>) {
+        // Equations (1) and (3): RATS samples masks for each aspect. In the warm-up every word is kept.
+        let keep_logits = (phase == Phase::Joint).then(|| student.keep_logits(&batch.aspects));
+        let masks = match &keep_logits {
+            Some(keep_logits) => self.sample_masks(keep_logits, random),
+            None => batch.aspects.sentence_lengths().map(Mask::full).collect(),
         };
-        let losses = self.judge(classifier, lesson, &masks);
-        let policy = keep_logits
-            .map(|logits| policy_loss(&logits, &masks, &self.rewards(classifier, lesson, &masks, &losses)));
 
-        let blind = (self.blind_weight > 0.0).then(|| {
-            // Squaring makes most random masks short, as the policy's are.
-            let random_mask = |length| Mask::sampled(&vec![uniform().powi(2); length], &mut uniform);
-            let masks: Vec<_> = lesson.lengths().map(random_mask).collect();
-            let (reader, lesson) = lesson.blind(classifier, Tensor::detach);
-            self.judge(reader, &lesson, &masks).total().mean()
-        });
+        // Equation (4): the classifier judges each aspect on the words that each mask keeps.
+        let logits = student.polarity_logits(&batch.aspects, &masks);
+
+        // Equations (5) and (6): J_T compares that with the label and with the teacher.
+        let by_mask = self.student_losses(logits, batch);
+
+        // Equation (9)
+        let mut loss = discriminator_loss;
+        loss.add("polarity", 1.0, by_mask.task.clone().mean());
+        if batch.targets.iter().any(|target| target.teacher_logits.is_some()) {
+            loss.add("distillation", 1.0, by_mask.distillation.clone().mean());
+        }
         let keep_rate = masks.iter().map(Mask::keep_rate).sum::<f32>() / masks.len() as f32;
-        Losses {
-            task: losses.task.mean(),
-            distillation: losses.distillation.mean(),
-            blind,
-            policy,
-            keep_rate,
+        loss.record("keep_rate", keep_rate.into());
+
+        let episodes = keep_logits.map(|keep_logits| {
+            let student_losses = values(by_mask.total());
+            Episodes { keep_logits, masks, student_losses }
+        });
+        (loss, episodes)
+    }
+
+    /// Equation (3): draws [`Self::samples`] masks for each aspect.
+    fn sample_masks(&self, keep_logits: &Packed, random: &mut Rng) -> Vec<Mask> {
+        let mut masks = Vec::new();
+        for keep_probabilities in Rats::keep_probabilities(keep_logits) {
+            masks.extend((0..self.samples).map(|_| Mask::sampled(&keep_probabilities, random)));
+        }
+        masks
+    }
+
+    /// Equations (5) and (6), for the `[masks, 3]` logits of a batch.
+    ///
+    /// As printed, equation (6) only reweights the gold class. We follow the prose of section 3.2: the
+    /// task's cross-entropy at T = 1, plus the cross-entropy between teacher and student at temperature
+    /// T. The latter is multiplied by T², so that its gradient keeps its size (Hinton et al. 2015).
+    pub fn student_losses(&self, student_logits: Tensor<2>, batch: &PolarityBatch) -> StudentLosses {
+        let device = student_logits.device();
+        let [masks, _] = student_logits.dims();
+        let targets: Vec<Target> =
+            batch.aspects.aspects_of_masks(masks).map(|aspect| batch.targets[aspect]).collect();
+
+        // Equation (5), as logarithms.
+        let soften = |logits: Tensor<2>| log_softmax(logits / self.temperature, 1);
+        let teacher_logits = targets.iter().flat_map(|target| target.teacher_logits.unwrap_or_default().0);
+        let teacher = soften(matrix(teacher_logits.collect(), Polarity::ALL.len(), &device));
+        let student = soften(student_logits.clone());
+
+        // Equation (6). An aspect that the teacher has not read gets the weight 0.
+        let weight = |target: &Target| target.teacher_logits.map_or(0.0, |_| self.temperature.powi(2));
+        let weights = matrix(targets.iter().map(weight).collect(), 1, &device);
+        StudentLosses {
+            task: cross_entropy(student_logits, targets.iter().map(|target| target.polarity as usize)),
+            distillation: (teacher.clone().exp() * (teacher - student)).sum_dim(1) * weights,
         }
     }
 
-    /// The student's losses under each mask. The masks come in equal groups, one for each query.
-    fn judge(&self, classifier: &Classifier, lesson: &Lesson, masks: &[Mask]) -> StudentLosses {
-        let group = masks.len() / lesson.targets.len();
-        let targets: Vec<_> = lesson.targets.iter().flat_map(|&target| repeat_n(target, group)).collect();
-        student_losses(
-            classifier.logits(&lesson.word_states, &lesson.queries, masks),
-            &targets,
-            self.temperature,
-        )
+    /// Equation (7), `J_D`: the discriminator tells translated from native sentences by the mean of their
+    /// word states. The gradient reversal makes the encoder hide the difference.
+    pub fn discriminator_loss(&self, word_states: &Packed, adversary: Adversary) -> Loss {
+        let Adversary { discriminator, labelled: translated, native } = adversary;
+        let sentence_vectors = word_states.means();
+        let classes = [translated, native].map(|sentences| rows(sentence_vectors.clone(), sentences));
+        let outcome = discriminator.discriminate(classes, self.lambda);
+        let mut loss = Loss::default();
+        loss.add("translation_discriminator", 1.0, outcome.loss);
+        loss.record("translation_discriminator_accuracy", outcome.accuracy);
+        loss
     }
 
-    fn rewards(
-        &self,
-        classifier: &Classifier,
-        lesson: &Lesson,
-        masks: &[Mask],
-        losses: &StudentLosses,
-    ) -> Vec<f32> {
-        let mut by_mask = losses.total().without_autodiff();
-        if self.blind_weight > 0.0 {
-            let (reader, lesson) = lesson.blind(classifier, Tensor::without_autodiff);
-            let blind = self.judge(&reader.valid(), &lesson, masks);
-            by_mask = by_mask + blind.total() * self.blind_weight;
+    /// Equations (2) and (8): a loss whose gradient is that of REINFORCE.
+    ///
+    /// We subtract a baseline from each reward, which the paper does without. It is the mean reward of
+    /// the aspect's other masks, so it leaves the gradient unbiased and cancels how hard the aspect is.
+    pub fn policy_loss(&self, Episodes { keep_logits, masks, student_losses }: &Episodes) -> Tensor<1> {
+        // Equation (2)
+        let rewards: Vec<f32> = (student_losses.iter().zip(masks))
+            .map(|(&student_loss, mask)| reward(student_loss, mask.keep_rate(), self.gamma))
+            .collect();
+
+        // These have one entry for each word of each mask.
+        let mut logit_rows = Vec::new();
+        let mut signs = Vec::new();
+        let mut advantages = Vec::new();
+        let by_aspect = masks.chunks(self.samples).zip(rewards.chunks(self.samples));
+        for (words, (masks, rewards)) in keep_logits.packing.ranges().iter().zip(by_aspect) {
+            let total: f32 = rewards.iter().sum();
+            for (mask, reward) in masks.iter().zip(rewards) {
+                let baseline = (total - reward) / (self.samples - 1) as f32;
+                logit_rows.extend(words.clone());
+                signs.extend(mask.0.iter().map(|&is_kept| if is_kept { 1.0 } else { -1.0 }));
+                advantages.extend(words.clone().map(|_| reward - baseline));
+            }
         }
-        values(by_mask)
-            .into_iter()
-            .zip(masks)
-            .map(|(loss, mask)| reward(loss, mask.keep_rate(), self.gamma))
-            .collect()
+
+        // Equation (8). The probability of keeping a word is σ(logit), and that of dropping it σ(−logit).
+        let device = keep_logits.vectors.device();
+        let logits = rows(keep_logits.vectors.clone(), logit_rows);
+        let log_probabilities = log_sigmoid(logits * matrix(signs, 1, &device));
+        -(log_probabilities * matrix(advantages, 1, &device)).sum() / masks.len() as f32
     }
 }

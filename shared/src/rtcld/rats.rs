@@ -1,23 +1,24 @@
 //! RATS, the reinforced aspect-guided token selector of section 3.1.
 //!
-//! It selects whole words where the paper selects pieces, so that a mask can be read. It selects
-//! contextual vectors: a dropped word has still coloured its neighbours in the encoder.
+//! It selects whole words where the paper selects pieces, so that a mask can be read. The vectors that
+//! it selects are contextual, so a dropped word has still influenced its neighbours in the encoder.
 
 use burn::{
     module::{Initializer, Module},
     nn::{Linear, LinearConfig, Lstm, LstmConfig},
     tensor::{Device, Tensor},
 };
+use fastrand::Rng;
 
-use super::Queries;
+use super::batch::AspectBatch;
 use crate::{
     ops::{Layer, Sigmoid, Tanh, activate},
-    packed::{Packed, arg_max, rows, values, weighted_means},
-    recurrent::{chains, follow_lstm},
+    packed::{Packed, arg_max, rows, values},
+    recurrent::{chains, run_lstm},
 };
 
-/// An untrained policy keeps each word with the probability of this logit, 0.73: every word when
-/// it thresholds, and a varied mask when it samples.
+/// An untrained policy gives each word this logit, which is a probability of 0.73. So its likeliest
+/// mask keeps every word, and its sampled masks vary.
 const INITIAL_KEEP_LOGIT: f32 = 1.0;
 
 /// Which words of a sentence are kept: the paper's actions `a`.
@@ -30,29 +31,24 @@ impl Mask {
         Self(vec![true; words])
     }
 
-    /// Equation (3): draws each action, given a source of uniform numbers in `[0, 1)`.
-    pub fn sampled(keep_probabilities: &[f32], mut uniform: impl FnMut() -> f32) -> Self {
-        Self(keep_probabilities.iter().map(|&probability| uniform() < probability).collect())
+    /// Equation (3): keeps each word with its probability.
+    pub fn sampled(keep_probabilities: &[f32], random: &mut Rng) -> Self {
+        Self(keep_probabilities.iter().map(|&probability| random.f32() < probability).collect())
     }
 
-    /// The mask in use: the words more likely kept than dropped, and at least the likeliest one.
+    /// Keeps the words that are more likely kept than dropped, and at least the likeliest one.
     pub fn thresholded(keep_probabilities: &[f32]) -> Self {
         let likeliest = arg_max(keep_probabilities);
-        Self(
-            keep_probabilities
-                .iter()
-                .enumerate()
-                .map(|(at, &probability)| probability >= 0.5 || at == likeliest)
-                .collect(),
-        )
+        let is_kept = |(word, &probability): (usize, &f32)| probability >= 0.5 || word == likeliest;
+        Self(keep_probabilities.iter().enumerate().map(is_kept).collect())
     }
 
     /// The indices of the kept words.
     pub fn kept(&self) -> impl Iterator<Item = usize> {
-        (0..self.0.len()).filter(|&at| self.0[at])
+        (0..self.0.len()).filter(|&word| self.0[word])
     }
 
-    /// The paper's `N' / N`.
+    /// The share of the words that are kept: the paper's `N' / N`.
     pub fn keep_rate(&self) -> f32 {
         self.kept().count() as f32 / self.0.len() as f32
     }
@@ -81,44 +77,30 @@ impl Rats {
         }
     }
 
-    /// For each query, one logit for each word of its sentence: that of keeping the word.
-    ///
-    /// The inputs are detached, because equation (8) trains the policy alone. A guided aspect is read
-    /// together with the words that match it.
-    pub fn keep_logits(&self, word_states: &Packed, queries: &Queries) -> Packed {
-        let states = word_states.map(Tensor::detach).select(queries.sentences.iter().copied());
-        let owners = states
-            .packing
-            .ranges()
-            .iter()
-            .enumerate()
-            .flat_map(|(query, range)| range.clone().map(move |_| query));
-        let mut aspects = queries.aspects.clone().detach();
-        if let Some(focus) = &queries.focus {
-            let weighted = states
-                .packing
-                .ranges()
-                .iter()
-                .zip(focus)
-                .map(|(words, own)| words.clone().zip(own.clone()).collect());
-            aspects = aspects + weighted_means(states.vectors.clone(), &Vec::from_iter(weighted));
-        }
-        let aspects = rows(aspects, owners);
-        // Each is [words of all queries, width].
-        let word = self.word.activated(Tanh, states.vectors.clone());
-        let aspect = self.aspect.activated(Tanh, aspects.clone());
-        let likeness = self.likeness.activated(Tanh, aspects * states.vectors.clone());
+    /// For each aspect, the logit of keeping each word of its sentence.
+    pub fn keep_logits(&self, batch: &AspectBatch) -> Packed {
+        // The inputs are detached, because equation (8) trains the policy alone. Both have one row for
+        // each word of each aspect's sentence.
+        let words = batch.word_states.map(Tensor::detach).select(batch.sentences.iter().copied());
+        let aspects = rows(batch.vectors.clone().detach(), words.packing.sequence_of_each_row());
 
-        // The logistic function is linear in the state, where the aspect could only raise or lower
-        // every word alike. So the LSTM reads the aspect too, and how it compares with the word.
+        let word = self.word.activated(Tanh, words.vectors.clone());
+        let aspect = self.aspect.activated(Tanh, aspects.clone());
+        let likeness = self.likeness.activated(Tanh, aspects * words.vectors.clone());
+
+        // In the paper the LSTM reads the words alone. But the last layer is linear, so the aspect could
+        // then only raise or lower all words alike. Ours also reads the aspect, and how it compares
+        // with each word.
         let inputs =
             Tensor::cat(vec![word.clone(), aspect.clone(), word.clone() * aspect.clone(), likeness], 1);
-        let history = follow_lstm(&self.lstm, inputs, &chains(states.packing.ranges().iter().cloned()));
-        // Equation (1)
-        states.map(|_| self.keep.apply(Tensor::cat(vec![history, word, aspect], 1)))
+        let history = run_lstm(&self.lstm, inputs, &chains(words.packing.ranges().iter().cloned()));
+
+        // Equation (1): s_i = h_i ⊕ v_i ⊕ v_A
+        let state = Tensor::cat(vec![history, word, aspect], 1);
+        words.map(|_| self.keep.apply(state))
     }
 
-    /// The probabilities that [`Rats::keep_logits`] stand for, query by query.
+    /// The probabilities that [`Rats::keep_logits`] stand for, aspect by aspect.
     pub fn keep_probabilities(keep_logits: &Packed) -> Vec<Vec<f32>> {
         let probabilities = values(activate(Sigmoid, keep_logits.vectors.clone().detach()));
         keep_logits.packing.ranges().iter().map(|range| probabilities[range.clone()].to_vec()).collect()

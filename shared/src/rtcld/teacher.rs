@@ -6,10 +6,10 @@ use burn::{
     nn::{Linear, LinearConfig},
     tensor::{Device, Tensor},
 };
+use polyaspect_core::analysis::Polarity;
 
 use crate::{
-    analysis::Polarity,
-    encoder::{Encoder, EncoderConfig, Midway},
+    encoder::{Encoder, EncoderConfig, HiddenStates},
     ops::{Dropout, Layer},
 };
 
@@ -37,7 +37,7 @@ impl Teacher {
     }
 
     /// `[pairs, 3]`, for pairs of a sentence and an aspect that have been through its lowest layers.
-    pub fn logits(&self, pairs: Midway) -> Tensor<2> {
+    pub fn logits(&self, pairs: HiddenStates) -> Tensor<2> {
         self.polarity.apply(self.dropout.forward(self.encoder.finish(pairs).means()))
     }
 }

@@ -9,12 +9,12 @@ use burn::{
     tensor::Device,
 };
 
-use super::{Tagger, Tagging, TermLabels};
+use super::tagger::{Predictions, Tagger, TaggerOutput, TermLabels};
 use crate::{
     ops::{Dropout, Layer, Tanh},
-    packed::{Packed, arg_max, cross_entropy, rows, values},
+    packed::{Packed, arg_max, rows, values},
     parser::Tree,
-    recurrent::both_ways,
+    recurrent::run_bidirectional,
 };
 
 const OUTSIDE: usize = 0;
@@ -48,7 +48,8 @@ impl BioTagger {
 
     fn features(&self, word_states: &Packed) -> Packed {
         let words = word_states.map(|states| self.word.activated(Tanh, self.dropout.forward(states)));
-        both_ways(&self.forwards, &self.backwards, &words).map(|states| self.feature.activated(Tanh, states))
+        run_bidirectional(&self.forwards, &self.backwards, &words)
+            .map(|states| self.feature.activated(Tanh, states))
     }
 }
 
@@ -59,18 +60,21 @@ impl Tagger for BioTagger {
         word_states.packing.ranges().iter().map(|words| terms_of(&tags[words.clone()])).collect()
     }
 
-    fn tag(&self, word_states: &Packed, _: &[Tree], labels: &[Option<TermLabels>]) -> Tagging {
+    fn forward(&self, word_states: &Packed, _: &[Tree], labels: &[Option<TermLabels>]) -> TaggerOutput {
         let features = self.features(word_states);
-        let (mut gold_rows, mut tags) = (vec![], vec![]);
+        let mut labelled_rows = Vec::new();
+        let mut tags = Vec::new();
         for (words, labels) in word_states.packing.ranges().iter().zip(labels) {
             if let Some(TermLabels { terms, .. }) = labels {
-                gold_rows.extend(words.clone());
+                labelled_rows.extend(words.clone());
                 tags.extend((0..words.len()).map(|word| tag_of(word, terms)));
             }
         }
-        let loss = (!tags.is_empty())
-            .then(|| cross_entropy(self.tag.apply(rows(features.vectors.clone(), gold_rows)), tags).mean());
-        Tagging { loss, auxiliary_loss: None, features }
+        let actions = (!tags.is_empty()).then(|| {
+            let logits = self.tag.apply(rows(features.vectors.clone(), labelled_rows));
+            Predictions::of_classes(logits, &tags)
+        });
+        TaggerOutput { features, actions, relations: None }
     }
 }
 

@@ -1,131 +1,202 @@
-//! Greedy decoding: each sentence takes its likeliest legal action until its stacks are empty.
-//!
-//! Most configurations have no candidate, and those depend on a position alone, so they are all
-//! scored at once. Only a sentence in the middle of a term waits for another pass of the network.
+//! The paths that TAN takes through a sentence. In use it decodes greedily: it takes its likeliest
+//! legal action until the stacks are empty. In training it follows the labels, where there are any.
 
 use std::ops::Range;
 
-use burn::tensor::activation::softmax;
+use burn::{
+    module::Module,
+    tensor::{Tensor, activation::softmax},
+};
+use polyaspect_core::{
+    tan::{Action, ActionProbabilities, Configuration, oracle},
+    trace::{RelationGuess, Step},
+};
 
-use super::{Configuration, Tan, Trees, partial_trees::roots, stacks::Stacks};
+use super::{
+    design::Trees,
+    network::{InSentence, Tan},
+    partial_trees::roots,
+    stacks::StackTables,
+    tagger::{Predictions, Tagger, TaggerOutput, TermLabels},
+};
 use crate::{
-    packed::{Packed, Packing, arg_max, values},
+    packed::{Packed, Packing, arg_max, rows, values},
     parser::{Relation, Tree},
-    trace::{Action, ActionProbabilities, RelationGuess, Step},
 };
 
 impl Tan {
-    /// The actions for each sentence. `trees` may be empty if the design uses none. Only a `traced`
-    /// step has its roots and the auxiliary task's answer.
-    pub fn decode(&self, word_states: &Packed, trees: &[Tree], traced: bool) -> Vec<Vec<Step>> {
+    /// The actions for each sentence. `trees` may be empty if the design uses none. With `trace`, each
+    /// step also has the roots of its partial trees and the auxiliary task's answer.
+    pub fn decode(&self, word_states: &Packed, trees: &[Tree], trace: bool) -> Vec<Vec<Step>> {
         let sentences = Vec::from_iter(0..word_states.packing.ranges().len());
-        let stacks = self.stacks(word_states, trees);
-        let mut steps = self.decode_stacks(&stacks, &sentences);
-        if traced {
-            self.explain(&stacks, trees, &mut steps);
+        let tables = self.stack_tables(word_states, trees);
+        let mut steps = self.decode_greedily(&tables, &sentences);
+        if trace {
+            self.add_syntax_to_trace(&tables, trees, &mut steps);
         }
         steps
     }
 
-    /// The traced step that it would take in one configuration of one sentence, which is not the final one.
+    /// The traced step that TAN would take in a configuration of one sentence. It must not be the final one.
     pub fn step_in(&self, word_states: &Packed, trees: &[Tree], mut configuration: Configuration) -> Step {
-        let stacks = self.stacks(word_states, trees);
-        let probabilities = self.probabilities(&stacks, &[(0, configuration.clone())])[0];
-        let mut steps = [vec![take_step(&mut configuration, probabilities)]];
-        self.explain(&stacks, trees, &mut steps);
-        let [mut steps] = steps;
-        steps.remove(0)
+        let tables = self.stack_tables(word_states, trees);
+        let probabilities = self.action_probabilities(&tables, &[(0, configuration.clone())])[0];
+        let mut steps = vec![vec![take_likeliest_action(&mut configuration, probabilities)]];
+        self.add_syntax_to_trace(&tables, trees, &mut steps);
+        steps[0].remove(0)
     }
 
-    fn explain(&self, stacks: &Stacks, trees: &[Tree], steps: &mut [Vec<Step>]) {
-        let mut with_buffer = Vec::new();
-        for (sentence, (steps, tree)) in steps.iter_mut().zip(trees).enumerate() {
-            for step in steps {
-                step.roots = (self.design.trees == Trees::Partial).then(|| roots(tree, step.candidate.start));
-                let configuration = Configuration::with_candidate(step.candidate.clone(), tree.len());
-                with_buffer.extend(
-                    configuration.filter(|own| !own.buffer().is_empty()).map(|own| ((sentence, own), step)),
-                );
-            }
+    /// Most configurations have no candidate, and those depend on a position alone, so they are all
+    /// scored at once. Only a sentence in the middle of a term waits for another pass of the network.
+    fn decode_greedily(&self, tables: &StackTables, sentences: &[usize]) -> Vec<Vec<Step>> {
+        let lengths = Vec::from_iter(sentences.iter().map(|&at| tables.words.packing.range(at).len()));
+        let mut between_terms = Vec::new();
+        for (&sentence, &length) in sentences.iter().zip(&lengths) {
+            between_terms.extend(Configuration::between_terms(length).map(|state| (sentence, state)));
         }
-        let (configurations, steps): (Vec<_>, Vec<_>) = with_buffer.into_iter().unzip();
-        let Some(classifier) = self.auxiliary.as_ref().filter(|_| !steps.is_empty()) else { return };
-        let (task, logits) =
-            (self.design.auxiliary, classifier.logits(self.features(stacks, &configurations)));
-        for (step, probabilities) in steps.into_iter().zip(values(softmax(logits, 1)).chunks(task.classes()))
-        {
-            let best = arg_max(probabilities);
-            let group = Relation::all()
-                .filter(|&relation| task.class(relation) == best)
-                .map(|relation| relation.name().into());
-            step.next_relation =
-                Some(RelationGuess { group: group.collect(), probability: probabilities[best] });
-        }
-    }
-
-    pub(super) fn decode_stacks(&self, stacks: &Stacks, sentences: &[usize]) -> Vec<Vec<Step>> {
-        let length = |sentence: usize| stacks.words.packing.range(sentence).len();
-        let between_terms: Vec<_> = (sentences.iter())
-            .flat_map(|&sentence| {
-                Configuration::between_terms(length(sentence)).map(move |at| (sentence, at))
-            })
-            .collect();
-        let between_terms = self.probabilities(stacks, &between_terms);
-        let positions = Packing::new(sentences.iter().map(|&sentence| length(sentence)));
+        let by_position = self.action_probabilities(tables, &between_terms);
+        let positions = Packing::new(lengths.clone());
 
         let mut steps = vec![Vec::new(); sentences.len()];
-        let mut unfinished: Vec<_> =
-            sentences.iter().map(|&sentence| Configuration::new(length(sentence))).enumerate().collect();
+        let mut unfinished = Vec::from_iter(lengths.into_iter().map(Configuration::new).enumerate());
         while !unfinished.is_empty() {
             for (at, configuration) in &mut unfinished {
                 while configuration.allows(Action::Output) {
                     let row = positions.range(*at).start + configuration.output().len();
-                    steps[*at].push(take_step(configuration, between_terms[row]));
+                    steps[*at].push(take_likeliest_action(configuration, by_position[row]));
                 }
             }
             unfinished.retain(|(_, configuration)| !configuration.is_final());
-            let in_terms: Vec<_> = unfinished.iter().map(|(at, own)| (sentences[*at], own.clone())).collect();
-            for ((at, configuration), scores) in
-                unfinished.iter_mut().zip(self.probabilities(stacks, &in_terms))
-            {
-                steps[*at].push(take_step(configuration, scores));
+            let in_terms: Vec<_> = unfinished
+                .iter()
+                .map(|(at, configuration)| (sentences[*at], configuration.clone()))
+                .collect();
+            let probabilities = self.action_probabilities(tables, &in_terms);
+            for ((at, configuration), probabilities) in unfinished.iter_mut().zip(probabilities) {
+                steps[*at].push(take_likeliest_action(configuration, probabilities));
             }
         }
         steps
     }
 
-    fn probabilities(&self, stacks: &Stacks, configurations: &[(usize, Configuration)]) -> Vec<[f32; 3]> {
+    fn action_probabilities(&self, tables: &StackTables, configurations: &[InSentence]) -> Vec<[f32; 3]> {
         if configurations.is_empty() {
             return vec![];
         }
-        let features = self.features(stacks, configurations);
-        let logits = self.action_logits(features, configurations.iter().map(|(_, own)| own));
+        let features = self.features(tables, configurations);
+        let logits = self.action_logits(features, configurations.iter().map(|(_, state)| state));
         values(softmax(logits, 1)).as_chunks().0.to_vec()
+    }
+
+    fn add_syntax_to_trace(&self, tables: &StackTables, trees: &[Tree], steps: &mut [Vec<Step>]) {
+        let mut configurations = Vec::new();
+        let mut steps_with_buffer = Vec::new();
+        for (sentence, (steps, tree)) in steps.iter_mut().zip(trees).enumerate() {
+            for step in steps {
+                if self.design.trees == Trees::Partial {
+                    step.roots = Some(roots(tree, step.candidate.start));
+                }
+                if let Some(configuration) = Configuration::with_candidate(step.candidate.clone(), tree.len())
+                    && !configuration.buffer().is_empty()
+                {
+                    configurations.push((sentence, configuration));
+                    steps_with_buffer.push(step);
+                }
+            }
+        }
+        let Some(classifier) = &self.auxiliary else { return };
+        if configurations.is_empty() {
+            return;
+        }
+        let task = self.design.auxiliary;
+        let probabilities = values(softmax(classifier.logits(self.features(tables, &configurations)), 1));
+        for (step, probabilities) in steps_with_buffer.into_iter().zip(probabilities.chunks(task.classes())) {
+            let best = arg_max(probabilities);
+            let group = Relation::all().filter(|&relation| task.class(relation) == best);
+            let group = group.map(|relation| relation.name().into()).collect();
+            step.next_relation = Some(RelationGuess { group, probability: probabilities[best] });
+        }
+    }
+
+    /// The auxiliary task, for each configuration that still has a word in its buffer.
+    fn predict_relations(
+        &self,
+        features: Tensor<2>,
+        configurations: &[InSentence],
+        trees: &[Tree],
+    ) -> Option<Predictions> {
+        let classifier = self.auxiliary.as_ref()?;
+        let mut feature_rows = Vec::new();
+        let mut gold = Vec::new();
+        for (row, (sentence, configuration)) in configurations.iter().enumerate() {
+            if let Some(next_word) = configuration.buffer().next() {
+                feature_rows.push(row);
+                gold.push(self.design.auxiliary.class(trees[*sentence][next_word].relation));
+            }
+        }
+        Some(Predictions::of_classes(classifier.logits(rows(features, feature_rows)), &gold))
     }
 }
 
-fn take_step(configuration: &mut Configuration, [output, shift, reduce]: [f32; 3]) -> Step {
+impl Tagger for Tan {
+    fn find_terms(&self, word_states: &Packed, trees: &[Tree]) -> Vec<Vec<Range<usize>>> {
+        self.decode(word_states, trees, false).iter().map(|steps| term_words(steps)).collect()
+    }
+
+    fn forward(&self, word_states: &Packed, trees: &[Tree], labels: &[Option<TermLabels>]) -> TaggerOutput {
+        let tables = self.stack_tables(word_states, trees);
+
+        // A sentence without labels has no gold actions, so it follows the model's greedy decoding.
+        let unlabelled: Vec<_> = (0..labels.len()).filter(|&sentence| labels[sentence].is_none()).collect();
+        let mut decoded = self.valid().decode_greedily(&tables.without_autodiff(), &unlabelled).into_iter();
+
+        let mut configurations = Vec::new();
+        let mut path_lengths = Vec::new();
+        let mut labelled_rows = Vec::new();
+        let mut targets = Vec::new();
+        for (sentence, labels) in labels.iter().enumerate() {
+            let terms = match labels {
+                Some(labels) => labels.terms.clone(),
+                None => term_words(&decoded.next().expect("each unlabelled sentence was decoded")),
+            };
+            let path = oracle(word_states.packing.range(sentence).len(), &terms);
+            if let Some(labels) = labels {
+                labelled_rows.extend(configurations.len()..configurations.len() + path.len());
+                targets.extend(labels.actions.as_flattened());
+            }
+            path_lengths.push(path.len());
+            configurations.extend(path.into_iter().map(|(configuration, _)| (sentence, configuration)));
+        }
+
+        let features = self.features(&tables, &configurations);
+        let actions = (!labelled_rows.is_empty()).then(|| {
+            let labelled = labelled_rows.iter().map(|&row| &configurations[row].1);
+            let logits = self.action_logits(rows(features.clone(), labelled_rows.clone()), labelled);
+            Predictions { logits, targets }
+        });
+        TaggerOutput {
+            actions,
+            relations: self.predict_relations(features.clone(), &configurations, trees),
+            features: Packed { vectors: features, packing: Packing::new(path_lengths) },
+        }
+    }
+}
+
+fn take_likeliest_action(configuration: &mut Configuration, [output, shift, reduce]: [f32; 3]) -> Step {
     let probabilities = ActionProbabilities { output, shift, reduce };
     let legal: Vec<_> = Action::ALL.into_iter().filter(|&action| configuration.allows(action)).collect();
     let action = (legal.iter().copied())
         .max_by(|&a, &b| probabilities.of(a).total_cmp(&probabilities.of(b)))
         .expect("only the final configuration has no legal action");
-    let step = Step {
-        action,
-        probabilities,
-        legal,
-        candidate: configuration.candidate(),
-        roots: None,
-        next_relation: None,
-    };
+    let candidate = configuration.candidate();
     *configuration = configuration.after(action);
-    step
+    Step { action, probabilities, legal, candidate, roots: None, next_relation: None }
 }
 
 /// A term that a REDUCE completed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FoundTerm {
-    /// Its words.
+    /// The words of the term.
     pub words: Range<usize>,
     /// The joint probability of its SHIFTs and its REDUCE.
     pub score: f32,
@@ -133,7 +204,8 @@ pub struct FoundTerm {
 
 /// The terms that a sequence of actions produces.
 pub fn found_terms(steps: &[Step]) -> Vec<FoundTerm> {
-    let (mut terms, mut score) = (Vec::new(), 1.0);
+    let mut terms = Vec::new();
+    let mut score = 1.0;
     for step in steps.iter().filter(|step| step.action != Action::Output) {
         score *= step.probabilities.of(step.action);
         if step.action == Action::Reduce {
@@ -142,4 +214,8 @@ pub fn found_terms(steps: &[Step]) -> Vec<FoundTerm> {
         }
     }
     terms
+}
+
+fn term_words(steps: &[Step]) -> Vec<Range<usize>> {
+    found_terms(steps).into_iter().map(|term| term.words).collect()
 }

@@ -12,16 +12,16 @@ use burn::{
 };
 
 use crate::{
+    levels::Levels,
     ops::{Tanh, activate, routed_matmul},
     packed::{rows, sums},
     parser::{Arc, Relation},
-    recurrent::{Levels, Link},
-    transition,
+    recurrent::Link,
 };
 
 /// The roots of the partial trees of the first `prefix` words.
 pub(super) fn roots(tree: &[Arc], prefix: usize) -> Vec<usize> {
-    transition::roots(tree[..prefix].iter().map(|arc| arc.head))
+    polyaspect_core::tan::roots(tree[..prefix].iter().map(|arc| arc.head))
 }
 
 /// A word with some of its subtrees: one `h_i` of equation (8).
@@ -30,7 +30,7 @@ struct Node {
     word: usize,
     /// The word's relation to its parent.
     relation: Relation,
-    /// Earlier nodes.
+    /// The nodes of its children, which come earlier in the forest.
     children: Vec<usize>,
 }
 
@@ -44,7 +44,10 @@ impl Forest {
     /// Adds the partial trees of each prefix of a sentence whose first word has the row `first`.
     /// Returns, for each prefix but the empty one, the last of the `links` that read its roots.
     pub fn add_prefixes(&mut self, tree: &[Arc], first: usize, links: &mut Vec<Link>) -> Vec<usize> {
-        let (mut newest, mut known) = (vec![0; tree.len()], HashMap::new());
+        // This holds the latest node of each word.
+        let mut newest = vec![0; tree.len()];
+        // Prefixes whose roots start alike share their links.
+        let mut known = HashMap::new();
         let mut read = |prefix: usize| {
             for word in successors(Some(prefix - 1), |&word| tree[word].head.filter(|&head| head < prefix)) {
                 let children = children(&tree[..prefix], word).map(|child| newest[child]).collect();
@@ -108,37 +111,43 @@ impl Composition {
 
     /// `[nodes, width]`: equation (8) for each node. `words` holds each word's `W_v x + b`.
     pub fn states(&self, words: Tensor<2>, forest: &Forest) -> Tensor<2> {
-        let (nodes, levels) = (&forest.nodes, forest.levels());
-        let (mut states, mut messages) = (Vec::new(), Vec::new());
-        let words = levels.deal(levels.in_order(words, |node| nodes[node].word));
+        let nodes = &forest.nodes;
+        let levels = forest.levels();
+        let mut states = Vec::new();
+        let mut messages = Vec::new();
+        let words = levels.split(levels.in_order(words, |node| nodes[node].word));
         for (members, mut sum) in levels.members.iter().zip(words) {
             if !messages.is_empty() {
                 let children = |&node: &usize| nodes[node].children.iter().map(|&child| levels.rows[child]);
                 sum = sum + sums(Tensor::cat(messages.clone(), 0), members.iter().map(children));
             }
-            let own = activate(Tanh, sum);
+            let level_states = activate(Tanh, sum);
             // The `W_r h_k` that each node's parent adds.
             let relations: Vec<_> = members.iter().map(|&node| nodes[node].relation.index()).collect();
-            messages.push(routed_matmul(own.clone(), self.matrices.val(), &relations));
-            states.push(own);
+            messages.push(routed_matmul(level_states.clone(), self.matrices.val(), &relations));
+            states.push(level_states);
         }
         rows(Tensor::cat(states, 0), levels.rows)
     }
 }
 
 #[cfg(test)]
-pub(super) mod tests {
+mod tests {
     use super::*;
-    use crate::packed::{assert_close, matrix, values};
+    use crate::{
+        packed::{matrix, values},
+        testing::assert_close,
+    };
 
-    pub fn tree(arcs: &[(Option<usize>, &str)]) -> Vec<Arc> {
+    fn tree(arcs: &[(Option<usize>, &str)]) -> Vec<Arc> {
         arcs.iter().map(|&(head, relation)| Arc { head, relation: Relation::named(relation) }).collect()
     }
 
     #[test]
     fn the_roots_are_those_of_figure_4() {
         // We love the pink pony and atmosphere. In the figure "and" hangs from "pony".
-        let (love, pony) = (Some(1), Some(4));
+        let love = Some(1);
+        let pony = Some(4);
         let mut figure = tree(&[
             (love, "nsubj"),
             (None, "root"),
@@ -161,22 +170,24 @@ pub(super) mod tests {
         let tree = tree(&[(Some(1), "nsubj"), (None, "root"), (Some(3), "amod"), (Some(1), "obj")]);
         let mut matrices = vec![0.0; Relation::COUNT * 4];
         // nsubj doubles; obj moves the first value into the second; amod negates.
-        for (name, own) in
+        for (name, entries) in
             [("nsubj", [2., 0., 0., 2.]), ("obj", [0., 1., 0., 0.]), ("amod", [-1., 0., 0., -1.])]
         {
-            matrices[Relation::named(name).index() * 4..][..4].copy_from_slice(&own);
+            matrices[Relation::named(name).index() * 4..][..4].copy_from_slice(&entries);
         }
         let device = Device::flex();
         let composition = Composition { matrices: Param::from_tensor(matrix(matrices, 4, &device)) };
         let words = matrix(vec![0.1, 0.2, 0.3, -0.4, 0.5, 0.6, -0.7, 0.8], 2, &device);
 
         let tanh = |pair: [f32; 2]| pair.map(f32::tanh);
-        let (we, hot) = (tanh([0.1, 0.2]), tanh([0.5, 0.6]));
+        let we = tanh([0.1, 0.2]);
+        let hot = tanh([0.5, 0.6]);
         let we_love = tanh([0.3 + 2.0 * we[0], -0.4 + 2.0 * we[1]]);
         let hot_soup = tanh([-0.7 - hot[0], 0.8 - hot[1]]);
         let all = tanh([0.3 + 2.0 * we[0], -0.4 + 2.0 * we[1] + hot_soup[0]]);
 
-        let (mut forest, mut links) = (Forest::default(), Vec::new());
+        let mut forest = Forest::default();
+        let mut links = Vec::new();
         let last_links = forest.add_prefixes(&tree, 0, &mut links);
         let whole = forest.add_whole(&tree, 0);
         let states = composition.states(words, &forest);

@@ -15,14 +15,14 @@ pub fn starts(content: &str) -> bool {
 fn fields(line: &str) -> Option<(&str, &str, &str)> {
     let is_tag = |tag: &str| matches!(tag.split('-').next(), Some("O" | "B" | "I"));
     let (before, last) = line.trim().rsplit_once(char::is_whitespace)?;
-    let with_more = before.trim_end().rsplit_once(char::is_whitespace).filter(|(_, tag)| is_tag(tag));
-    match is_tag(last) {
-        true => Some((before.trim_end(), last, "")),
-        false => with_more.map(|(token, tag)| (token.trim_end(), tag, last)),
+    if is_tag(last) {
+        return Some((before.trim_end(), last, ""));
     }
+    let (token, tag) = before.trim_end().rsplit_once(char::is_whitespace)?;
+    is_tag(tag).then_some((token.trim_end(), tag, last))
 }
 
-/// The tokens are joined by spaces, but for two Chinese characters.
+/// A sentence's text is its tokens with spaces between them, except between two Chinese characters.
 pub fn records(content: &str) -> Vec<Result<Record, Problem>> {
     let lines: Vec<(usize, &str)> = (1..).zip(content.lines()).collect();
     let sentences = lines.split(|(_, line)| line.trim().is_empty()).filter(|sentence| !sentence.is_empty());
@@ -31,7 +31,9 @@ pub fn records(content: &str) -> Vec<Result<Record, Problem>> {
 
 fn record(lines: &[(usize, &str)], review: usize) -> Result<Record, Problem> {
     let mut record = Record { line: lines[0].0, review, ..Record::default() };
-    let (is_han, mut length, mut in_term) = (|c| matches!(c, '\u{3400}'..='\u{9fff}'), 0, false);
+    let is_han = |c| matches!(c, '\u{3400}'..='\u{9fff}');
+    let mut length = 0;
+    let mut in_term = false;
     for &(line, content) in lines {
         let (token, tag, more) =
             fields(content).ok_or(Problem::at(line, "expected a token and its tag, which is O, B or I"))?;
@@ -42,7 +44,7 @@ fn record(lines: &[(usize, &str)], review: usize) -> Result<Record, Problem> {
             (true, Some(last)) => last.term.get_or_insert_default().extend([gap, token]),
             _ => {
                 let is_polarity = |name: &&str| {
-                    ["pos", "neg", "neu", "con"].iter().any(|own| name.to_lowercase().starts_with(own))
+                    ["pos", "neg", "neu", "con"].iter().any(|prefix| name.to_lowercase().starts_with(prefix))
                 };
                 let polarity = [tag.rsplit('-').next().unwrap_or(""), more]
                     .into_iter()
@@ -58,7 +60,8 @@ fn record(lines: &[(usize, &str)], review: usize) -> Result<Record, Problem> {
             }
         }
         record.text.extend([gap, token]);
-        (length, in_term) = (length + gap.len() + token.chars().count(), !tag.starts_with('O'));
+        length += gap.len() + token.chars().count();
+        in_term = !tag.starts_with('O');
     }
     Ok(record)
 }

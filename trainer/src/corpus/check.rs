@@ -8,10 +8,10 @@ use std::{
 
 use polyaspect_reviews::{Problem, key};
 
-use super::Reading;
+use super::record::LabelFile;
 use crate::{
     Error, Result, files,
-    reviews::{plain_table, printable},
+    terminal::{plain_table, printable},
 };
 
 /// The options of `polyaspect data check`.
@@ -22,22 +22,23 @@ pub struct CheckOptions {
     pub files: Vec<PathBuf>,
 }
 
-/// Fails, once all is written, if a file has an error.
+/// Writes the problems and the counts of each file. It then fails if any file has an error.
 pub fn check(options: &CheckOptions, output: &mut dyn Write) -> Result<()> {
-    let (mut errors, mut earlier) = (0, Vec::<(String, HashMap<String, usize>)>::new());
+    let mut errors = 0;
+    let mut earlier = Vec::<(String, HashMap<String, usize>)>::new();
     for path in &options.files {
         let name = path.display().to_string();
-        let reading = Reading::of(&name, &files::read(path)?);
-        let (mut lines, mut overlaps) = (HashMap::new(), Vec::new());
+        let file = LabelFile::of(&name, &files::read(path)?);
+        let mut lines = HashMap::new();
+        let mut overlaps = Vec::new();
         let mut problems = Vec::from_iter(
-            reading
-                .errors
+            file.errors
                 .iter()
-                .map(|own| ("error", own.clone()))
-                .chain(reading.notes.iter().map(|own| ("note", own.clone()))),
+                .map(|problem| ("error", problem.clone()))
+                .chain(file.notes.iter().map(|problem| ("note", problem.clone()))),
         );
         for (line, sentence) in
-            reading.sentences.iter().filter(|(_, own)| !own.labelled.text.trim().is_empty())
+            file.sentences.iter().filter(|(_, sentence)| !sentence.labelled.text.trim().is_empty())
         {
             lines.entry(key(&sentence.labelled.text)).or_insert(*line);
         }
@@ -56,34 +57,34 @@ pub fn check(options: &CheckOptions, output: &mut dyn Write) -> Result<()> {
                 "{}",
                 printable(&format!(
                     "{name}{}: {kind}: {reason}",
-                    line.map_or(String::new(), |line| format!(":{line}"))
+                    line.map_or_default(|line| format!(":{line}"))
                 ))
             )?;
         }
-        writeln!(output, "{}: {}", printable(&name), counts(&reading))?;
-        overlaps.iter().try_for_each(|overlap| writeln!(output, "{}", printable(overlap)))?;
+        writeln!(output, "{}: {}", printable(&name), counts(&file))?;
+        for overlap in &overlaps {
+            writeln!(output, "{}", printable(overlap))?;
+        }
         writeln!(output)?;
-        errors += reading.errors.len();
+        errors += file.errors.len();
         earlier.push((name, lines));
     }
-    if errors == 0 { Ok(()) } else { Err(Error::Usage(format!("errors in the labels: {errors}"))) }
+    if errors == 0 { Ok(()) } else { Err(Error::InvalidLabels { count: errors }) }
 }
 
-fn counts(Reading { sentences, errors, notes }: &Reading) -> String {
-    let labelled = || sentences.iter().map(|(_, own)| &own.labelled);
+fn counts(LabelFile { sentences, errors, notes }: &LabelFile) -> String {
+    let labelled = || sentences.iter().map(|(_, sentence)| &sentence.labelled);
     let mut by_category: BTreeMap<_, [usize; 4]> = BTreeMap::new();
-    for opinion in labelled().flat_map(|own| &own.opinions) {
+    for opinion in labelled().flat_map(|sentence| &sentence.opinions) {
         by_category.entry(opinion.category.as_deref().unwrap_or("(none)")).or_default()
-            [opinion.polarity.map_or(3, |own| own as usize)] += 1;
+            [opinion.polarity.map_or(3, |polarity| polarity as usize)] += 1;
     }
     let mut table = plain_table(["category", "positive", "negative", "neutral", "no polarity"]);
     for (category, counts) in &by_category {
         table.add_row([printable(category)].into_iter().chain(counts.map(|count| count.to_string())));
     }
-    let (opinions, terms) = (
-        by_category.values().flatten().sum::<usize>(),
-        labelled().map(|own| own.terms().len()).sum::<usize>(),
-    );
+    let opinions = by_category.values().flatten().sum::<usize>();
+    let terms = labelled().map(|sentence| sentence.terms().len()).sum::<usize>();
     let totals = format!(
         "{} sentences, {opinions} opinions, {terms} terms, {} errors, {} notes",
         sentences.len(),

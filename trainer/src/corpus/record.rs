@@ -7,8 +7,33 @@ use polyaspect_model::{
 };
 use polyaspect_reviews::{MAX_RECORD_BYTES, Problem};
 
-use super::{CorpusSentence, Reading, locate::locate};
+use super::locate::locate;
 
+/// A sentence of a labelled corpus.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CorpusSentence {
+    /// Its text and opinions.
+    pub labelled: Labelled,
+    /// The position of its review in the file.
+    pub review: usize,
+    /// The corpus left it unlabelled, so its lack of opinions teaches nothing.
+    pub out_of_scope: bool,
+    /// The labels name a term that is not in the text, so its lack of a span teaches nothing.
+    pub has_lost_term: bool,
+}
+
+/// All that a file of labels holds, and all that is wrong with it.
+#[derive(Debug, Default)]
+pub struct LabelFile {
+    /// Its sentences in order, each with its line.
+    pub sentences: Vec<(usize, CorpusSentence)>,
+    /// The problems that keep the file from being used.
+    pub errors: Vec<Problem>,
+    /// What is odd about the file, but does not keep it from being used.
+    pub notes: Vec<Problem>,
+}
+
+/// A sentence as a file states it.
 #[derive(Debug, Default)]
 pub struct Record {
     pub line: usize,
@@ -28,11 +53,11 @@ pub struct Statement {
     /// Where the term is said to start.
     pub start: Option<usize>,
     pub category: Option<String>,
-    /// `None` in a format that has none.
+    /// It is `None` in a format that has no polarities.
     pub polarity: Option<String>,
 }
 
-/// `None` stands for `conflict`.
+/// The polarity of this name, or `None` for `conflict`.
 fn polarity_named(name: &str) -> Result<Option<Polarity>, String> {
     let name = name.trim().to_lowercase();
     match Polarity::ALL
@@ -48,7 +73,7 @@ fn polarity_named(name: &str) -> Result<Option<Polarity>, String> {
 }
 
 impl Record {
-    pub fn add_to(self, Reading { sentences, errors, notes }: &mut Reading) {
+    pub fn add_to(self, LabelFile { sentences, errors, notes }: &mut LabelFile) {
         let Self { line, text, review, out_of_scope, may_lose_terms, opinions: statements } = self;
         if text.len() > MAX_RECORD_BYTES {
             return errors.push(Problem::at(
@@ -57,8 +82,11 @@ impl Record {
             ));
         }
         let words = text::words(&text);
-        notes.extend(words.is_empty().then(|| Problem::at(line, "the sentence is empty")));
-        let (mut opinions, mut has_lost_term) = (Vec::<Opinion>::new(), false);
+        if words.is_empty() {
+            notes.push(Problem::at(line, "the sentence is empty"));
+        }
+        let mut opinions = Vec::<Opinion>::new();
+        let mut has_lost_term = false;
         for Statement { line, term, start, category, polarity } in statements {
             let mut note = |reason: String| notes.push(Problem::at(line, reason));
             let term = term.as_deref().map(str::trim).filter(|term| !["", "NULL"].contains(term));
@@ -89,7 +117,7 @@ impl Record {
             };
             let opinion = Opinion {
                 target,
-                category: category.map(|own| own.trim().into()).filter(|own: &String| !own.is_empty()),
+                category: category.map(|name| name.trim().into()).filter(|name: &String| !name.is_empty()),
                 polarity,
             };
             if opinions.contains(&opinion) {
@@ -104,15 +132,16 @@ impl Record {
     }
 }
 
+/// What is odd about a term that was found at `span`, given the `earlier` opinions of its sentence.
 fn oddities(
     term: &str,
     span: Span,
     stated: Option<usize>,
     text: &str,
-    words: &[polyaspect_model::trace::Word],
+    words: &[text::Word],
     earlier: &[Opinion],
 ) -> impl Iterator<Item = String> {
-    let own_words = &words[text::words_in(words, span)];
+    let term_words = &words[text::words_in(words, span)];
     let found = [
         (
             stated.is_some_and(|stated| stated != span.start),
@@ -120,13 +149,19 @@ fn oddities(
         ),
         (span.of(text) != term, format!("is spelt `{}` in its sentence", span.of(text))),
         (
-            own_words.is_empty() || text::span_of(own_words) != span,
+            term_words.is_empty() || text::span_of(term_words) != span,
             "starts or ends inside a word, where no term is ever found".into(),
         ),
         (
-            earlier.iter().filter_map(|own| own.target).any(|other| other != span && other.overlaps(span)),
+            earlier
+                .iter()
+                .filter_map(|opinion| opinion.target)
+                .any(|other| other != span && other.overlaps(span)),
             "overlaps another".into(),
         ),
     ];
-    found.into_iter().filter(|(is_so, _)| *is_so).map(move |(_, what)| format!("the term `{term}` {what}"))
+    found
+        .into_iter()
+        .filter(|(applies, _)| *applies)
+        .map(move |(_, what)| format!("the term `{term}` {what}"))
 }

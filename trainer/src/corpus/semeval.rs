@@ -16,7 +16,8 @@ pub fn records(xml: &str) -> Vec<Result<Record, Problem>> {
     let line_of = |node: Node| 1 + line_ends.partition_point(|&end| end < node.range().start);
     let statement = |node: Node| {
         let attribute = |name| node.attribute(name).map(String::from);
-        if attribute("category").is_none_or(|own| own.trim().is_empty()) && !node.has_tag_name("aspectTerm") {
+        if attribute("category").is_none_or(|name| name.trim().is_empty()) && !node.has_tag_name("aspectTerm")
+        {
             return Err(Problem::at(line_of(node), "the opinion has no category"));
         }
         Ok(Statement {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use polyaspect_reviews::{Problem, Review, cell};
 
 use super::{
-    read_records,
+    format::read_records,
     record::{Record, Statement},
 };
 
@@ -20,16 +20,23 @@ pub fn records(name: &str, bytes: &[u8]) -> Vec<Result<Record, Problem>> {
             "no labels were found: expected SemEval's XML, triplets, BIO columns, or a table with a `polarity` column",
         ))];
     }
-    let (mut records, mut problems) = (Vec::<Record>::new(), Vec::new());
-    let (mut reviews, mut places, mut last) = (HashMap::new(), HashMap::new(), None);
+    let mut records = Vec::<Record>::new();
+    let mut problems = Vec::new();
+    let mut reviews = HashMap::new();
+    let mut places = HashMap::new();
+    let mut last = None;
     for row in rows {
         let outcome = row.and_then(|row| {
             let field = |names: &[&str]| {
-                names.iter().find_map(|name| row.column(name)).map(cell).filter(|own| !own.trim().is_empty())
+                names
+                    .iter()
+                    .find_map(|name| row.column(name))
+                    .map(cell)
+                    .filter(|value| !value.trim().is_empty())
             };
             if !row.text.trim().is_empty() {
-                let (review, known) =
-                    (field(&["review_id", "review"]).unwrap_or_else(|| row.text.clone()), reviews.len());
+                let review = field(&["review_id", "review"]).unwrap_or_else(|| row.text.clone());
+                let known = reviews.len();
                 let review = *reviews.entry(review).or_insert(known);
                 last = Some(*places.entry((review, row.text.clone())).or_insert_with(|| {
                     records.push(Record {
@@ -44,8 +51,9 @@ pub fn records(name: &str, bytes: &[u8]) -> Vec<Result<Record, Problem>> {
             let record = &mut records[last.ok_or(Problem::at(row.line, "the first row has no text"))?];
             let start = field(&["start"]).map(|start| start.trim().parse()).transpose();
             let start = start.map_err(|_| Problem::at(row.line, "`start` is not a whole number"))?;
-            let (term, category, polarity) =
-                (field(&["term", "target"]), field(&["category"]), field(&POLARITY));
+            let term = field(&["term", "target"]);
+            let category = field(&["category"]);
+            let polarity = field(&POLARITY);
             if term.is_some() || category.is_some() {
                 record.opinions.push(Statement {
                     line: row.line,

@@ -6,8 +6,11 @@ use polyaspect_model::{analysis::Span, text};
 use polyaspect_reviews::{Problem, Review};
 use serde::Deserialize;
 
-use super::{Format, Reading, read_records};
-use crate::{Result, error::Located, files};
+use super::{
+    format::{Format, read_records},
+    record::LabelFile,
+};
+use crate::{Result, error::InFile, files};
 
 /// The translation of one English sentence.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,14 +26,16 @@ pub struct Translation {
 /// Of M-ABSA's format only the text is used: people corrected some of its translated terms, and a
 /// cross-lingual model must not learn from their work.
 pub fn read_translations(path: &Path) -> Result<Vec<Translation>> {
-    let (name, bytes) = (path.to_string_lossy(), files::read(path)?);
-    let format = Format::of(&name, &bytes).located(path)?.0;
+    let name = path.to_string_lossy();
+    let bytes = files::read(path)?;
+    let format = Format::of(&name, &bytes).in_file(path)?.0;
     if format == Format::Reviews {
         let records = read_records(&name, &bytes).into_iter();
-        return records.map(|record| record.and_then(with_spans).located(path)).collect();
+        return records.map(|record| record.and_then(with_spans).in_file(path)).collect();
     }
-    let translations = Reading::of(&name, &bytes).sound(path)?.into_iter().map(|sentence| {
-        let (spans, text) = (Vec::from_iter(sentence.labelled.terms().into_keys()), sentence.labelled.text);
+    let translations = LabelFile::of(&name, &bytes).into_sentences(path)?.into_iter().map(|sentence| {
+        let spans = Vec::from_iter(sentence.labelled.terms().into_keys());
+        let text = sentence.labelled.text;
         let terms =
             (format == Format::Bio).then(|| spans.into_iter().filter_map(|term| trim(term, &text)).collect());
         Translation { text, terms }

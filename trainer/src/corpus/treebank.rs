@@ -13,11 +13,14 @@ use std::{
 use polyaspect_model::{
     analysis::Span,
     parser::{Arc, Relation, Tree},
-    text,
-    trace::Word,
+    text::{self, Word},
 };
 
-use crate::{Result, error::InFile, files};
+use crate::{
+    Result,
+    error::{InFile, OnLine},
+    files,
+};
 
 /// A sentence of a treebank, as our segmenter divides it.
 #[derive(Clone, Debug, PartialEq)]
@@ -92,7 +95,8 @@ impl Sentence {
             return Ok(());
         }
         // "do" and "n't" are spelt out in "don't", so each has its own span. "el" is not in "del".
-        let (token, length) = (self.token.0, form.chars().count());
+        let token = self.token.0;
+        let length = form.chars().count();
         let ending = Span { start: token.end.saturating_sub(length).max(token.start), end: token.end };
         let span = if last == self.token.1 && ending.of(&self.text) == form { ending } else { token };
         let head = head.parse::<usize>().map_err(|_| "the HEAD is not a number")?.checked_sub(1);

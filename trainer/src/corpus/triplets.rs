@@ -14,7 +14,9 @@ pub fn records(content: &str) -> Vec<Result<Record, Problem>> {
     let lines = (1..).zip(content.lines()).filter(|(_, line)| !line.trim().is_empty());
     lines
         .enumerate()
-        .map(|(review, (line, own))| record(own, line, review).map_err(|reason| Problem::at(line, reason)))
+        .map(|(review, (line, content))| {
+            record(content, line, review).map_err(|reason| Problem::at(line, reason))
+        })
         .collect()
 }
 
@@ -31,7 +33,7 @@ fn record(content: &str, line: usize, review: usize) -> Result<Record, String> {
         list.split(if is_aste { ")," } else { "], [" }).map(str::trim).filter(|triplet| !triplet.is_empty());
     let statement = |triplet| if is_aste { by_tokens(triplet, text) } else { by_name(triplet) };
     let opinions = triplets
-        .map(|triplet| statement(triplet).map(|own| Statement { line, ..own }))
+        .map(|triplet| statement(triplet).map(|statement| Statement { line, ..statement }))
         .collect::<Result<_, _>>()?;
     Ok(Record { line, text: text.into(), review, out_of_scope: false, may_lose_terms: true, opinions })
 }

@@ -40,21 +40,19 @@ pub fn run(model: &Model, path: &Path, domain: Option<&str>) -> Result<BTreeMap<
     for Case { test, expect, texts } in files::read_toml::<Suite>(path)?.case {
         let aspects = Vec::from_iter(expect.keys().cloned());
         let analyze = |text: &str| -> Result<Analysis> {
-            Ok(pollster::block_on(model.analyze(&[Request {
-                text,
-                aspects: &aspects,
-                domain,
-                ..Request::default()
-            }]))?
-            .remove(0))
+            Ok(model.analyze(&[Request { text, aspects: &aspects, domain, ..Request::default() }])?.remove(0))
         };
-        let passes = |Analysis { terms, aspects, .. }: &Analysis| match expect.is_empty() {
-            true => terms.is_empty() && aspects.is_empty(),
-            false => aspects.iter().map(|aspect| aspect.polarity).eq(expect.values().copied().map(Some)),
+        let passes = |Analysis { terms, aspects, .. }: &Analysis| {
+            if expect.is_empty() {
+                terms.is_empty() && aspects.is_empty()
+            } else {
+                aspects.iter().map(|aspect| aspect.polarity).eq(expect.values().copied().map(Some))
+            }
         };
         for (language, marked) in &texts {
-            let (text, negators) =
-                unmark(marked).ok_or(format!("the brackets of `{marked}` do not pair up")).in_file(path)?;
+            let (text, negators) = remove_brackets(marked)
+                .ok_or(format!("the brackets of `{marked}` do not pair up"))
+                .in_file(path)?;
             let analysis = analyze(&text)?;
             let mut outcomes = vec![(&test[..], passes(&analysis))];
             for (name, rewrite) in
@@ -68,8 +66,9 @@ pub fn run(model: &Model, path: &Path, domain: Option<&str>) -> Result<BTreeMap<
             }
             if !negators.is_empty() {
                 let mut evidence = analysis.aspects.iter().flat_map(|aspect| &aspect.evidence);
-                let is_kept = evidence
-                    .any(|&[start, end]| negators.iter().any(|own| own.overlaps(Span { start, end })));
+                let is_kept = evidence.any(|&[start, end]| {
+                    negators.iter().any(|negator| negator.overlaps(Span { start, end }))
+                });
                 shares.entry("negator kept".into()).or_default().add(is_kept);
             }
         }
@@ -77,12 +76,14 @@ pub fn run(model: &Model, path: &Path, domain: Option<&str>) -> Result<BTreeMap<
     Ok(shares)
 }
 
-/// The text without its brackets, and what they held.
-fn unmark(marked: &str) -> Option<(String, Vec<Span>)> {
+/// The text without its square brackets, and the spans that they enclosed.
+fn remove_brackets(marked: &str) -> Option<(String, Vec<Span>)> {
     let mut parts = marked.split('[');
-    let (mut text, mut spans) = (parts.next()?.to_owned(), Vec::new());
+    let mut text = parts.next()?.to_owned();
+    let mut spans = Vec::new();
     for part in parts {
-        let ((inside, after), start) = (part.split_once(']')?, text.chars().count());
+        let (inside, after) = part.split_once(']')?;
+        let start = text.chars().count();
         spans.push(Span { start, end: start + inside.chars().count() });
         text.extend([inside, after]);
     }

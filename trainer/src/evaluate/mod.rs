@@ -20,7 +20,7 @@ use serde_json::json;
 pub use tables::table;
 
 use self::tables::{mask_table, mistake_table, named_shares};
-use crate::{Error, Result, corpus, reviews::printable};
+use crate::{Error, Result, corpus, terminal::printable};
 
 /// The options of `polyaspect evaluate`.
 #[derive(Clone, Debug, clap::Args)]
@@ -54,9 +54,7 @@ pub fn report(model: &Model, options: &EvaluateOptions, output: &mut dyn Write) 
     let is_suite = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
     let text = match (corpus::is_treebank(file), is_suite) {
         (false, false) if errors => return list_mistakes(model, options, output),
-        (false, false) if masks => {
-            shown(pollster::block_on(MaskScores::of(model, &read(model, file)?))?, json, mask_table)
-        }
+        (false, false) if masks => shown(MaskScores::of(model, &read(model, file)?)?, json, mask_table),
         (false, false) => shown(evaluate_in(model, file, domain.as_deref())?, json, table),
         _ if errors || masks => {
             return Err(Error::Usage("--errors and --masks need a file of opinions".into()));
@@ -75,9 +73,8 @@ fn read(model: &Model, path: &Path) -> Result<Vec<Labelled>> {
         model.labels.categories.iter().map(|name| (plain_spelling(name), name)).collect();
     let mut sentences: Vec<_> =
         corpus::read_labels(path)?.into_iter().map(|sentence| sentence.labelled).collect();
-    for label in
-        sentences.iter_mut().flat_map(|own| &mut own.opinions).filter_map(|own| own.category.as_mut())
-    {
+    let opinions = sentences.iter_mut().flat_map(|sentence| &mut sentence.opinions);
+    for label in opinions.filter_map(|opinion| opinion.category.as_mut()) {
         *label = spellings.get(&plain_spelling(label)).map_or(label.clone(), |&name| name.clone());
     }
     Ok(sentences)
@@ -88,48 +85,44 @@ pub fn evaluate(model: &Model, path: &Path) -> Result<Scores> {
     evaluate_in(model, path, None)
 }
 
-/// The same, in a given domain.
+/// Scores every sentence of a file of labels, in a given domain or else in the one that the model finds.
 pub fn evaluate_in(model: &Model, path: &Path, domain: Option<&str>) -> Result<Scores> {
     let sentences = read(model, path)?;
-    Ok(Scores::of(&sentences, &pollster::block_on(answers(model, &sentences, domain))?))
+    Ok(Scores::of(&sentences, &answers(model, &sentences, domain)?))
 }
 
 /// Scores the model's parser on a treebank, as our segmenter divides its sentences.
 pub fn evaluate_parser(model: &Model, path: &Path) -> Result<Attachments> {
     if model.network.parser.is_none() {
-        return Err(Error::Usage("this model has no parser".into()));
+        return Err(Error::NoParser);
     }
     let sentences = corpus::read_treebank(path)?;
-    let texts: polyaspect_model::Result<Vec<_>> =
-        sentences.iter().map(|own| model.vocabulary.pieces(&own.words)).collect();
-    let (texts, mut gold, mut found) = (texts?, vec![], vec![]);
+    let pieces = sentences.iter().map(|sentence| Ok(model.vocabulary.pieces(&sentence.words)?));
+    let texts = pieces.collect::<Result<Vec<_>>>()?;
+    let mut gold = Vec::new();
+    let mut found = Vec::new();
     for batch in batches_by_length(&texts) {
-        found
-            .extend(pollster::block_on(model.encode(&Vec::from_iter(batch.iter().map(|&at| &texts[at]))))?.1);
+        let (_, trees) =
+            pollster::block_on(model.encode(&Vec::from_iter(batch.iter().map(|&at| &texts[at]))))?;
+        found.extend(trees);
         gold.extend(batch.iter().map(|&at| &sentences[at].tree));
     }
     Ok(Attachments::of(gold, &found))
 }
 
-/// Sentences are numbered from 1, as the file divides them.
+/// Writes each sentence that has mistakes. Sentences are numbered from 1, as the file divides them.
 fn list_mistakes(model: &Model, options: &EvaluateOptions, output: &mut dyn Write) -> Result<()> {
     let sentences = read(model, &options.file)?;
-    for (number, (sentence, answer)) in (1..).zip(sentences.iter().zip(pollster::block_on(answers(
-        model,
-        &sentences,
-        options.domain.as_deref(),
-    ))?)) {
+    let answers = answers(model, &sentences, options.domain.as_deref())?;
+    for (number, (sentence, answer)) in (1..).zip(sentences.iter().zip(answers)) {
         let mistakes = Mistake::all(sentence, &answer);
-        match (mistakes.is_empty(), options.json) {
-            (true, _) => {}
-            (false, true) => writeln!(
-                output,
-                "{}",
-                json!({"sentence": number, "text": sentence.text, "mistakes": mistakes})
-            )?,
-            (false, false) => {
-                writeln!(output, "{number}: {}\n{}\n", printable(&sentence.text), mistake_table(&mistakes))?
-            }
+        if mistakes.is_empty() {
+            continue;
+        }
+        if options.json {
+            writeln!(output, "{}", json!({"sentence": number, "text": sentence.text, "mistakes": mistakes}))?;
+        } else {
+            writeln!(output, "{number}: {}\n{}\n", printable(&sentence.text), mistake_table(&mistakes))?;
         }
     }
     Ok(())

@@ -2,18 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use comfy_table::CellAlignment;
+use comfy_table::{CellAlignment, Table};
 use polyaspect_model::metrics::{MaskScores, Mistake, Scores, Share};
 use serde_json::json;
 
-use crate::reviews::{plain_table, printable};
+use crate::terminal::{plain_table, printable};
 
-pub(super) fn shares<'a>(rows: impl IntoIterator<Item = (&'a str, Share)>) -> String {
+/// Every column but the first holds numbers.
+fn align_numbers(table: &mut Table) {
+    for column in table.column_iter_mut().skip(1) {
+        column.set_cell_alignment(CellAlignment::Right);
+    }
+}
+
+fn shares<'a>(rows: impl IntoIterator<Item = (&'a str, Share)>) -> String {
     let mut table = plain_table(["", "count", "of", "percent"]);
     for (name, Share { of, count, percent }) in rows {
         table.add_row([printable(name), count.to_string(), of.to_string(), format!("{percent:.1}")]);
     }
-    table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    align_numbers(&mut table);
     table.trim_fmt()
 }
 
@@ -81,10 +88,11 @@ pub fn table(scores: &Scores) -> String {
             &percent(share.percent),
         ]);
     }
-    table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    align_numbers(&mut table);
     let domains: Vec<_> =
         scores.domains.iter().map(|(name, count)| format!("{count} {}", printable(name))).collect();
-    let (error, domains) = (scores.calibration.error(), domains.join(", "));
+    let error = scores.calibration.error();
+    let domains = domains.join(", ");
     format!(
         "{} sentences\n{}\ncalibration error: {error:.3}\ndomains: {domains}",
         scores.sentences,

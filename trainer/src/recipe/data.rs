@@ -6,7 +6,7 @@ use super::sections::default;
 
 /// The name of the corpus that `[data]` itself holds.
 pub const MAIN_CORPUS: &str = "main";
-/// The name of the labels' own language.
+/// The name of the language that the labels are in.
 pub const SOURCE_LANGUAGE: &str = "en";
 
 /// `[data]`
@@ -40,12 +40,12 @@ pub struct Data {
 }
 
 impl Data {
-    /// 0 for the source language, and then the others in order.
+    /// The index of a language, which is 0 for the source language and then counts the others in order.
     pub fn language(&self, name: &str) -> Option<usize> {
         [SOURCE_LANGUAGE]
             .into_iter()
             .chain(self.languages.iter().map(String::as_str))
-            .position(|own| own == name)
+            .position(|known| known == name)
     }
 }
 
@@ -53,9 +53,9 @@ impl Data {
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Corpus {
-    /// What `sentences` calls it.
+    /// The name by which a stage's `sentences` draws from it.
     pub name: String,
-    /// Default: that of `[about]`.
+    /// The kind of its reviews. Default: that of `[about]`.
     pub domain: Option<String>,
     /// Where a path holds `{language}`, it stands for `en`, and for each of `languages` in the translations.
     pub files: Files,
@@ -108,9 +108,9 @@ pub enum LearnFrom {
     /// The sentence and its translations.
     #[default]
     Both,
-    /// Zero-shot transfer.
+    /// The sentence alone, which is zero-shot transfer.
     Source,
-    /// As RTCLD's student does.
+    /// The translations alone, as RTCLD's student does.
     Translations,
 }
 
@@ -130,7 +130,7 @@ pub struct Unlabelled {
     /// The share of each file's sentences to train on. Default 1.
     #[serde(default = "whole")]
     pub share: f64,
-    /// Its sentences in a step. Default: as many as labelled ones.
+    /// Unlabelled sentences in a step. Default: as many as labelled ones.
     pub batch_size: Option<usize>,
 }
 

@@ -1,11 +1,19 @@
 //! What a recipe's settings must satisfy, alone and together.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::Path};
 
 use icu_properties::{PropertyParser, props::Script};
 use polyaspect_model::tan::TanDesign;
 
-use super::{Input, LearnFrom, MAIN_CORPUS, Recipe, TaggerKind, Task, Teaches, Variation};
+use super::{
+    data::{LearnFrom, MAIN_CORPUS, Teaches},
+    sections::{Input, TaggerKind, Task, Variation},
+    whole::Recipe,
+};
+use crate::{
+    error::{self, InFile},
+    files,
+};
 
 /// A section, what it must satisfy, and whether it does.
 type Rule = (&'static str, &'static str, bool);
@@ -23,6 +31,12 @@ fn is_share(value: impl Into<f64>) -> bool {
 }
 
 impl Recipe {
+    /// Reads a recipe and checks its settings.
+    pub fn read(path: &Path) -> error::Result<Self> {
+        let recipe: Self = files::read_toml(path)?;
+        recipe.checked().in_file(path)
+    }
+
     /// The recipe, or the first rule that it breaks.
     pub(crate) fn checked(self) -> Result<Self, String> {
         self.heads.validate().map_err(|error| format!("[heads]: {error}"))?;
@@ -46,12 +60,12 @@ impl Recipe {
             ("rtcld", "temperature must be above 0", is_positive(rtcld.temperature)),
             ("rtcld", "gamma must not be negative", is_weight(rtcld.gamma)),
             ("rtcld", "lambda must not be negative", is_weight(rtcld.lambda)),
-            ("rtcld", "blind_weight must not be negative", is_weight(rtcld.blind_weight)),
+            ("rtcld", "blind_weight must not be negative", is_weight(rtcld.blind_weight())),
             ("rtcld", "samples must be 2 to 64", (2..=64).contains(&rtcld.samples)),
             ("rtcld", "policy_rate must be above 0", is_positive(rtcld.policy_rate)),
             ("rtcld", "warm_up_tolerance must be 0 to 1", is_share(rtcld.warm_up_tolerance)),
             ("rtcld", "warm_up_limit must be 0 to 1", is_share(rtcld.warm_up_limit)),
-            ("joining", "share must be 0 to 1", is_share(self.joining.share)),
+            ("joining", "share must be 0 to 1", is_share(self.joining().share)),
             (
                 "variation",
                 "each chance must be 0 to 1",
@@ -76,7 +90,9 @@ impl Recipe {
             ("labeller", self.labeller.as_ref()),
             ("student", Some(&self.student)),
         ];
-        for (section, training) in stages.into_iter().filter_map(|(section, own)| Some((section, own?))) {
+        for (section, training) in
+            stages.into_iter().filter_map(|(section, training)| Some((section, training?)))
+        {
             let names = self.corpus_names();
             rules.extend([
                 (
@@ -100,8 +116,8 @@ impl Recipe {
     fn combinations(&self) -> Vec<Rule> {
         let Self { task, data, parser, tan, .. } = self;
         let needs_parser = *task == Task::Parser || self.tan_design() != TanDesign::default();
-        let (names, texts) =
-            (self.corpus_names(), data.more.iter().filter(|own| own.teaches == Teaches::Text));
+        let names = self.corpus_names();
+        let texts = data.more.iter().filter(|corpus| corpus.teaches == Teaches::Text);
         vec![
             ("about", "a recipe that exports a model needs it", *task != Task::All || self.about.is_some()),
             ("teacher", "distillation needs it", !self.distils() || self.teacher.is_some()),
@@ -142,7 +158,9 @@ impl Recipe {
             (
                 "data",
                 "a corpus that teaches text needs a language, `en` or one of languages",
-                texts.clone().all(|own| own.language.as_ref().and_then(|name| data.language(name)).is_some()),
+                texts
+                    .clone()
+                    .all(|corpus| corpus.language.as_ref().and_then(|name| data.language(name)).is_some()),
             ),
             (
                 "vocabulary",
@@ -166,7 +184,7 @@ impl Recipe {
                 "joining",
                 "conjunctions needs a list for English and one for each translation",
                 [0, 1 + data.translations.len().max(data.languages.len())]
-                    .contains(&self.joining.conjunctions.len()),
+                    .contains(&self.joining().conjunctions.len()),
             ),
         ]
     }

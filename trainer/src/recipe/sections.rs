@@ -107,7 +107,7 @@ pub struct Training {
     /// How often in an epoch the development data is scored and a checkpoint written. Default 1.
     #[serde(default = "default::<1>")]
     pub checks_per_epoch: usize,
-    /// How many sentences an epoch draws from each corpus, by its name. Default: all of each, once.
+    /// How many sentences each epoch draws from each corpus, by its name. Default: all of each, once.
     #[serde(default)]
     pub sentences: BTreeMap<String, usize>,
     /// The most development sentences that a check scores. Default: all.
@@ -122,7 +122,8 @@ impl Training {
 
     /// The development sentences that a check scores, evenly spread over all of them.
     pub fn checked<T>(&self, all: Vec<T>) -> Vec<T> {
-        let (total, wanted) = (all.len(), self.checked_sentences.unwrap_or(usize::MAX).min(all.len()));
+        let total = all.len();
+        let wanted = self.checked_sentences.unwrap_or(total).min(total);
         let is_checked = |&(at, _): &(usize, T)| at * wanted / total < (at + 1) * wanted / total;
         all.into_iter().enumerate().filter(is_checked).map(|(_, sentence)| sentence).collect()
     }
@@ -154,7 +155,7 @@ pub struct Rtcld {
     pub input: Input,
     /// Whether RATS selects words. Default true.
     pub rats: bool,
-    /// Whether a teacher teaches beside the labels. Default true.
+    /// Whether the student learns from a teacher's logits as well as from the labels. Default true.
     pub distillation: bool,
     /// The strength of the translation discriminator's reversed gradient. Default 1.
     pub lambda: f32,
@@ -164,9 +165,9 @@ pub struct Rtcld {
     pub gamma: f32,
     /// Masks sampled for each aspect in a step. Default 4.
     pub samples: usize,
-    /// The weight in the reward of a mask's loss with the aspect hidden. Default 1; the paper has 0.
-    pub blind_weight: f32,
-    /// Whether that loss is of a reader that sees the kept words without their context. Default false.
+    /// The weight of our blind reward. Default 0, as in the paper, or 1 with `blind_to_context`.
+    pub blind_weight: Option<f32>,
+    /// Whether the blind reward's judge sees the kept words without their context. Default false.
     pub blind_to_context: bool,
     /// Whether each category's vector starts from its names and is then learned, which spares
     /// encoding every name in every step. Default false.
@@ -180,6 +181,13 @@ pub struct Rtcld {
     pub warm_up_limit: f64,
 }
 
+impl Rtcld {
+    /// The weight of the blind reward. A recipe has that reward only if it names one of its two settings.
+    pub fn blind_weight(&self) -> f32 {
+        self.blind_weight.unwrap_or(if self.blind_to_context { 1.0 } else { 0.0 })
+    }
+}
+
 impl Default for Rtcld {
     fn default() -> Self {
         Self {
@@ -190,7 +198,7 @@ impl Default for Rtcld {
             temperature: 6.0,
             gamma: 0.2,
             samples: 4,
-            blind_weight: 1.0,
+            blind_weight: None,
             blind_to_context: false,
             learned_categories: false,
             policy_rate: 2e-3,
@@ -204,9 +212,9 @@ impl Default for Rtcld {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Input {
-    /// Each alone.
+    /// Each is read alone.
     Separate,
-    /// As one text, once for each aspect.
+    /// They are read as one text, once for each aspect.
     Pair,
 }
 
@@ -233,9 +241,9 @@ impl Default for Joining {
 pub struct Variation {
     /// A translation gets its terms in English.
     pub switched_terms: f32,
-    /// It loses its capitals.
+    /// A sentence loses its capitals.
     pub lower_case: f32,
-    /// It loses its accents.
+    /// A sentence loses its accents.
     pub no_accents: f32,
 }
 

@@ -28,17 +28,17 @@ struct GridFile {
 pub struct Table {
     pub name: String,
     pub title: String,
-    /// Relative to the grid file.
+    /// The recipe that the cells change, relative to the grid file.
     recipe: PathBuf,
     /// Each cell runs with the seeds from 1 to this.
     pub seeds: u64,
-    /// With it the rows' labels are numbers, and the table is also drawn.
+    /// If there are axes, the table is also drawn, and the rows' labels must be numbers.
     pub plot: Option<Axes>,
     /// What is shown of each cell.
     pub figures: Vec<Figure>,
     pub columns: Vec<Heading>,
     pub rows: Vec<Heading>,
-    /// By row, then by column.
+    /// The cells of each row.
     #[serde(skip)]
     pub cells: Vec<Vec<Cell>>,
 }
@@ -132,7 +132,7 @@ impl Cell {
         for change in headings.iter().filter_map(|heading| heading.change.as_ref()) {
             let change = match change {
                 Change::Named(name) => changes.get(name).ok_or(format!("there is no [change.{name}]"))?,
-                Change::Settings(own) => own,
+                Change::Settings(settings) => settings,
             };
             apply(change, &mut settings);
         }
@@ -159,4 +159,12 @@ fn apply(change: &toml::Table, settings: &mut toml::Table) {
             _ => drop(settings.insert(key.clone(), new.clone())),
         }
     }
+}
+
+/// Each cell of a table, after a title that names its table, its column and its row.
+pub fn titled_cells(table: &Table) -> impl Iterator<Item = (String, &Cell)> {
+    table.rows.iter().zip(&table.cells).flat_map(move |(row, cells)| {
+        let title = move |column: &str| format!("{} {column} {}", table.name, row.label).replace("  ", " ");
+        table.columns.iter().zip(cells).map(move |(column, cell)| (title(&column.label), cell))
+    })
 }

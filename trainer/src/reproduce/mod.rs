@@ -1,21 +1,25 @@
 //! `polyaspect reproduce`: trains every cell of a grid, and writes its tables and plots.
 
+mod folders;
 mod grid;
 mod tables;
 
 use std::{
     fs::{self, File},
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::Instant,
 };
 
-use self::grid::{Cell, Table};
+use self::{
+    folders::run_folder,
+    grid::{Cell, titled_cells},
+};
 use crate::{
     Backend, Error, Result,
     error::InFile,
     files,
     recipe::Locations,
-    train::{Dataset, Figures, Run, SCORES_FILE, Workshop, checkpoint_path},
+    train::{GridCache, Run, SCORES_FILE, checkpoint_path, train_task},
 };
 
 /// The options of `polyaspect reproduce`.
@@ -54,12 +58,12 @@ pub fn reproduce(options: &ReproduceOptions) -> Result<PathBuf> {
         return Err(Error::Usage(format!("the grid has no table `{name}`, only {}", names.join(", "))));
     }
     let write_tables = || tables::write(&tables, &options.out, options.docs.as_ref().unwrap_or(&options.out));
-    let mut workshop = Workshop::default();
+    let mut cache = GridCache::default();
     for table in tables.iter().filter(|table| options.table.is_empty() || options.table.contains(&table.name))
     {
         for seed in 1..=table.seeds.min(options.seeds.unwrap_or(u64::MAX)) {
             for (title, cell) in titled_cells(table) {
-                if train(cell, seed, &title, options, &mut workshop)? {
+                if train(cell, seed, &title, options, &mut cache)? {
                     write_tables()?;
                 }
             }
@@ -68,30 +72,13 @@ pub fn reproduce(options: &ReproduceOptions) -> Result<PathBuf> {
     write_tables()
 }
 
-fn titled_cells(table: &Table) -> impl Iterator<Item = (String, &Cell)> {
-    table.rows.iter().zip(&table.cells).flat_map(move |(row, cells)| {
-        let title = move |column: &str| format!("{} {column} {}", table.name, row.label).replace("  ", " ");
-        table.columns.iter().zip(cells).map(move |(column, cell)| (title(&column.label), cell))
-    })
-}
-
-fn run_folder(out: &Path, cell: &Cell, seed: u64) -> PathBuf {
-    out.join(&cell.name).join(format!("seed-{seed}"))
-}
-
-/// The scores of a run, if it has finished.
-fn scores(out: &Path, cell: &Cell, seed: u64) -> Result<Option<Figures>> {
-    let path = run_folder(out, cell, seed).join(SCORES_FILE);
-    path.exists().then(|| serde_json::from_str(&files::read_text(&path)?).in_file(&path)).transpose()
-}
-
-/// Returns whether there was anything to do.
+/// Trains one run, unless it has finished or another process has it. Returns whether it did.
 fn train(
     cell: &Cell,
     seed: u64,
     title: &str,
     options: &ReproduceOptions,
-    workshop: &mut Workshop,
+    cache: &mut GridCache,
 ) -> Result<bool> {
     let out = run_folder(&options.out, cell, seed);
     fs::create_dir_all(&out).in_file(&out)?;
@@ -104,18 +91,14 @@ fn train(
     files::write_bytes(&out.with_file_name("recipe.toml"), cell.settings.to_string().as_bytes())?;
     let locations = Locations::new(&cell.base, &options.data_dir);
     let run = Run {
-        dataset: Dataset::read(&cell.recipe, &locations)?,
-        recipe: cell.recipe.clone(),
         student_seed: seed,
-        locations,
-        out,
         shared: Some(options.out.join("shared")),
-        device: options.backend.device()?.autodiff(),
+        ..Run::new(cell.recipe.clone(), locations, out, options.backend.device()?)?
     };
-    let mut figures = run.study(workshop)?;
-    figures.insert("seconds".into(), started.elapsed().as_secs_f64().round());
-    files::write_json(&run.out.join(SCORES_FILE), &figures)?;
-    // The scores and the curves are all that the run was for.
+    let mut scores = train_task(&run, cache)?;
+    scores.insert("seconds".into(), started.elapsed().as_secs_f64().round());
+    files::write_json(&run.out.join(SCORES_FILE), &scores)?;
+    // A grid needs only the scores and the curves, and checkpoints are large.
     fs::remove_file(checkpoint_path(&run.out, "student")).ok();
     Ok(true)
 }

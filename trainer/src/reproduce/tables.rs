@@ -9,15 +9,15 @@ use std::{
 use serde_json::json;
 
 use super::{
-    grid::{Axes, Table},
-    scores, titled_cells,
+    folders::scores,
+    grid::{Axes, Table, titled_cells},
 };
 use crate::{
     Result,
     error::InFile,
     files,
     plot::{Line, Point, chart},
-    train::Figures,
+    train::TaskScores,
 };
 
 const PREFACE: &str = "# Tables
@@ -27,7 +27,7 @@ the seeds, with their standard deviation. The paper's figure, where it has one, 
 ";
 
 /// The scores of the finished runs, by the name of the cell and then by seed.
-type Finished<'a> = BTreeMap<&'a str, BTreeMap<u64, Figures>>;
+type Finished<'a> = BTreeMap<&'a str, BTreeMap<u64, TaskScores>>;
 
 /// One figure of one cell, over its finished seeds.
 struct Summary {
@@ -55,16 +55,19 @@ impl Summary {
     }
 }
 
-/// Returns the path of the Markdown.
+/// Writes the results of the runs in `out` into the folder `docs`, and returns the path of the Markdown.
 pub fn write(tables: &[Table], out: &Path, docs: &Path) -> Result<PathBuf> {
-    let (mut finished, mut runs) = (Finished::new(), Vec::new());
+    let mut finished = Finished::new();
+    let mut runs = Vec::new();
     for table in tables {
         for (title, cell) in titled_cells(table) {
             for seed in 1..=table.seeds {
                 let Some(scores) = scores(out, cell, seed)? else { continue };
                 let run = json!({"cell": title, "folder": cell.name, "seed": seed, "scores": scores});
                 let is_new = finished.entry(&cell.name).or_default().insert(seed, scores).is_none();
-                runs.extend(is_new.then(|| run.to_string()));
+                if is_new {
+                    runs.push(run.to_string());
+                }
             }
         }
     }
@@ -88,7 +91,7 @@ pub fn write(tables: &[Table], out: &Path, docs: &Path) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// By row, then by each figure of each column.
+/// For each row, the summary of each figure of each column.
 fn summaries(table: &Table, finished: &Finished) -> Vec<Vec<Option<Summary>>> {
     let summary = |cell: &str, key: &str| {
         let runs = finished.get(cell)?.range(..=table.seeds);
@@ -118,7 +121,7 @@ fn markdown_table(table: &Table, summaries: &[Vec<Option<Summary>>]) -> String {
     for (row, summaries) in table.rows.iter().zip(summaries) {
         let cell = |(at, summary): (usize, &Option<Summary>)| {
             let ours = summary.as_ref().map_or("not run".into(), |summary| summary.text(table.seeds));
-            ours + &row.paper.get(at).map_or(String::new(), |paper| format!(" ({paper:.1})"))
+            ours + &row.paper.get(at).map_or_default(|paper| format!(" ({paper:.1})"))
         };
         text += &line(&row.label, summaries.iter().enumerate().map(cell).collect());
     }

@@ -14,9 +14,9 @@ use polyaspect_reviews::{Options, Problem, Review};
 
 /// Reviews analysed at once. More would sort into slightly better batches, and take more memory.
 const CHUNK_REVIEWS: usize = 512;
-/// A chunk ends early once it has this much text,
+/// A chunk ends early once it has this much text.
 const CHUNK_TEXT_BYTES: usize = 1 << 17;
-/// or takes this much memory with its other columns.
+/// A chunk also ends early once it takes this much memory with its other columns.
 const CHUNK_HELD_BYTES: usize = 1 << 23;
 /// How long the first review of a chunk waits for others on a pipe.
 const GATHERING: Duration = Duration::from_millis(5);
@@ -29,7 +29,7 @@ pub struct Chunks {
     reviews: Receiver<Result<Review, Problem>>,
     reader: Option<JoinHandle<Result<(), Problem>>>,
     is_pipe: bool,
-    /// It waits until the reviews before it have been handed on.
+    /// A problem waits here until the reviews before it have been handed on.
     problem: Option<Problem>,
 }
 

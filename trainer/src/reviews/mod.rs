@@ -13,7 +13,6 @@ use polyaspect_reviews::extension;
 pub use report::{ReportOptions, report};
 pub use source::Source;
 pub use writer::OutputFormat;
-pub(crate) use writer::{plain_table, printable};
 
 use self::{source::Pace, writer::Writer};
 use crate::{Error, Result, output::Output};
@@ -38,11 +37,11 @@ pub struct AnalyzeOptions {
 impl AnalyzeOptions {
     fn output_format(&self, output: &Output) -> Result<OutputFormat> {
         let implied = match self.output.as_ref().map(|path| extension(&path.to_string_lossy())).as_deref() {
-            Some(own @ ("xlsx" | "xls" | "ods" | "parquet" | "gz" | "tsv" | "html"))
+            Some(ending @ ("xlsx" | "xls" | "ods" | "parquet" | "gz" | "tsv" | "html"))
                 if self.format.is_none() =>
             {
                 return Err(Error::Usage(format!(
-                    "results cannot be written as .{own}: use .csv or .jsonl, or `report` for a page"
+                    "results cannot be written as .{ending}: use .csv or .jsonl, or `report` for a page"
                 )));
             }
             _ if self.trace => OutputFormat::Jsonl,

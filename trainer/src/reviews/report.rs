@@ -6,14 +6,18 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use polyaspect_figures::{report::page, summary::Tally};
+use polyaspect_figures::{report::page, summary::SummaryBuilder};
 use polyaspect_model::Model;
 use polyaspect_reviews::{Review, cell};
 
-use super::{Source, source::Pace};
-use crate::{Result, error::InFile, output::Output};
+use super::source::{Pace, Source};
+use crate::{
+    Result,
+    error::{InFile, OnLine},
+    output::Output,
+};
 
-/// More could not be compared on one page.
+/// `--by` may give at most this many groups, since more could not be compared on one page.
 const MAX_GROUPS: usize = 200;
 
 /// The options of `polyaspect report`.
@@ -36,13 +40,15 @@ pub fn report(model: &Model, ReportOptions { source, by, output }: &ReportOption
     output.write_resumably(
         || source.job(model, false),
         |output, journal| {
-            let mut all = Tally::default();
-            let mut groups = BTreeMap::<String, Tally>::new();
+            let mut all = SummaryBuilder::default();
+            let mut groups = BTreeMap::<String, SummaryBuilder>::new();
             let mut values = HashSet::new();
             let style = ProgressStyle::with_template("{human_pos} reviews").expect("the template is valid");
             let progress = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-            let check =
-                |chunk: &[Review]| by.iter().try_for_each(|by| check_groups(source, by, chunk, &mut values));
+            let check = |chunk: &[Review]| match by {
+                Some(by) => check_groups(source, by, chunk, &mut values),
+                None => Ok(()),
+            };
             source.each_chunk(model, Pace::ResultsAtOnce, check, |chunk| {
                 let undone = Vec::from_iter(chunk.iter().filter(|review| !source.is_answered(review)));
                 let fresh = source.analyze(model, &undone, false, journal)?;

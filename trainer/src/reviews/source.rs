@@ -11,24 +11,26 @@ use polyaspect_reviews::{Options, Quotes, Review};
 use same_file::Handle;
 use serde::Serialize;
 
-use super::{chunks::Chunks, printable};
+use super::chunks::Chunks;
 use crate::{
     Result,
-    error::{InFile, Located},
+    error::{InFile, OnLine},
     journal::Journal,
+    terminal::printable,
 };
 
-/// Two models, back ends or precisions that agree on this text to the last digit are the same.
+/// The answer to this text is a fingerprint of the model, the back end and the precision, for the journal.
 const PROBE: &str = "The staff were kind, but the soup was cold.";
 
 /// When reviews are handed on.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pace {
-    /// Someone may be waiting at the other end of a pipe.
+    /// Each is handed on at once, because someone may be waiting at the other end of a pipe.
     AsTheyArrive,
-    /// Nobody sees the answers before the end.
+    /// Chunks fill up first, because nobody sees the answers before the end.
     InFullChunks,
-    /// The same, but records that are results already cost no work, so they do not wait for the file's check.
+    /// Chunks fill up first. Those that hold only results of `analyze` cost no work, so they do not wait
+    /// until the whole file has been checked.
     ResultsAtOnce,
 }
 
@@ -69,7 +71,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// What an error calls it.
+    /// The name of the input in an error message.
     pub(super) fn name(&self) -> &Path {
         self.input.as_deref().filter(|path| *path != "-").unwrap_or(Path::new("standard input"))
     }
@@ -83,18 +85,21 @@ impl Source {
         mut check: impl FnMut(&[Review]) -> Result<()>,
         mut consume: impl FnMut(&[Review]) -> Result<()>,
     ) -> Result<()> {
-        self.domain.iter().try_for_each(|name| model.domain(name).map(drop))?;
-        self.aspects.iter().try_for_each(|aspect| model.phrase(aspect).map(drop))?;
+        if let Some(name) = &self.domain {
+            model.domain(name)?;
+        }
+        for aspect in &self.aspects {
+            model.phrase(aspect)?;
+        }
         let Some(path) = &self.input else {
             let chunk = [Review::numbered(1, self.text.clone().unwrap_or_default())];
             return check(&chunk).and_then(|()| consume(&chunk));
         };
         let mut check = |chunk: &[Review]| {
             for review in chunk {
-                let mut aspects = review.aspects.iter();
-                aspects
-                    .try_for_each(|aspect| model.phrase(aspect).map(drop))
-                    .on_line(self.name(), review.line)?;
+                for aspect in &review.aspects {
+                    model.phrase(aspect).on_line(self.name(), review.line)?;
+                }
             }
             check(chunk)
         };
@@ -107,7 +112,7 @@ impl Source {
         let mut consumed = 0;
         let mut has_waiting_chunks = false;
         for chunk in chunks {
-            let chunk = chunk.located(name)?;
+            let chunk = chunk.in_file(name)?;
             check(&chunk)?;
             let is_free = pace == Pace::ResultsAtOnce && chunk.iter().all(|review| self.is_answered(review));
             has_waiting_chunks |= is_regular && !is_free;
@@ -118,8 +123,9 @@ impl Source {
         }
         if has_waiting_chunks {
             file.seek(SeekFrom::Start(start)).in_file(name)?;
-            let mut waiting = self.chunks(path, &file, false)?.skip(consumed);
-            waiting.try_for_each(|chunk| consume(&chunk.located(name)?))?;
+            for chunk in self.chunks(path, &file, false)?.skip(consumed) {
+                consume(&chunk.in_file(name)?)?;
+            }
         }
         Ok(())
     }
@@ -140,13 +146,13 @@ impl Source {
             is_pipe,
         };
         let bytes = file.try_clone().in_file(self.name())?;
-        Chunks::open(path.to_string_lossy().into(), bytes, options).located(self.name())
+        Chunks::open(path.to_string_lossy().into(), bytes, options).in_file(self.name())
     }
 
     /// All that an analysis depends on, beside its review.
     pub(super) fn job(&self, model: &Model, trace: bool) -> Result<impl Serialize + use<>> {
         let probe = Request { text: PROBE, trace: true, ..Request::default() };
-        let answer = pollster::block_on(model.analyze(&[probe]))?;
+        let answer = model.analyze(&[probe])?;
         Ok((answer, model.labels.clone(), model.config.clone(), self.domain.clone(), trace))
     }
 
@@ -165,7 +171,7 @@ impl Source {
                 let (text, aspects) = questions[at];
                 Request { text, aspects, domain: self.domain.as_deref(), trace, ..Request::default() }
             };
-            Ok(pollster::block_on(model.analyze(&Vec::from_iter(missing.iter().map(request))))?)
+            Ok(model.analyze(&Vec::from_iter(missing.iter().map(request)))?)
         })
     }
 }

@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use comfy_table::{Table, presets::NOTHING};
 use polyaspect_model::analysis::{Analysis, Polarity};
 use polyaspect_reviews::{BYTE_ORDER_MARK, CsvWriter, Finding, Review, cell, json_line};
+
+use crate::terminal::{plain_table, printable};
 
 /// The form of the results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -22,7 +23,7 @@ pub struct Writer<'a> {
     output: &'a mut dyn Write,
     /// A file of CSV needs a byte-order mark for Excel, and a program that reads a pipe wants none.
     needs_mark: bool,
-    /// Once its header is written.
+    /// The writer of CSV rows, once the header has been written.
     csv: Option<CsvWriter>,
 }
 
@@ -58,28 +59,23 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// A review's escape sequences must not reach the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-/// A table with a header and no rules.
-pub fn plain_table<const N: usize>(header: [&str; N]) -> Table {
-    let mut table = Table::new();
-    table.load_preset(NOTHING).set_header(header);
-    table
-}
-
 fn table(id: &str, analysis: &Analysis) -> String {
     let domain = printable(analysis.domain.as_deref().unwrap_or(""));
     let mut table = plain_table([&domain, "aspect", "polarity", "confidence", "category or evidence"]);
-    for own in Finding::all_of(analysis) {
-        let polarity =
-            own.polarity.map_or(if own.score.is_some() { "not discussed" } else { "" }, Polarity::name);
-        let confidence = own.confidence.map(|confidence| format!("{confidence:.2}")).unwrap_or_default();
+    for finding in Finding::all_of(analysis) {
+        let polarity = finding
+            .polarity
+            .map_or(if finding.score.is_some() { "not discussed" } else { "" }, Polarity::name);
+        let confidence = finding.confidence.map_or_default(|confidence| format!("{confidence:.2}"));
         table.add_row(
-            [own.kind, own.aspect, polarity, &confidence, &[own.category, &own.evidence].concat()]
-                .map(printable),
+            [
+                finding.kind,
+                finding.aspect,
+                polarity,
+                &confidence,
+                &[finding.category, &finding.evidence].concat(),
+            ]
+            .map(printable),
         );
     }
     let findings = if table.is_empty() { " nothing found".into() } else { table.trim_fmt() };

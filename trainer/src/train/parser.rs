@@ -1,12 +1,11 @@
 //! The first stage: the parser learns trees from treebanks, on the student's frozen layers.
 
-use burn::{
-    module::Module,
-    tensor::{Device, Tensor},
-};
-use fastrand::Rng;
+use std::path::Path;
+
+use burn::{module::Module, tensor::Device};
 use polyaspect_model::{
     encoder::{Encoder, Pieces, in_batches, word_states},
+    loss::{Loss, Metrics},
     metrics::Attachments,
     packed::Packed,
     parser::{Parser, ParserConfig, Tree},
@@ -14,97 +13,102 @@ use polyaspect_model::{
 use serde_json::json;
 
 use super::{
-    Run,
-    checkpoint::Identity,
-    fit::{Check, Metrics, Plan, Stage, fit},
-    frozen::Frozen,
-    tally::Tally,
+    fit::{Check, Identity, Plan, Stage, StepContext, fit},
+    frozen::FrozenEncoder,
+    run::Run,
 };
-use crate::{Error, Result, corpus::read_treebank, files, recipe::ParserSettings};
+use crate::{
+    corpus::read_treebank,
+    error::{Error, Result},
+    files,
+    recipe::ParserSettings,
+};
 
 /// One sentence in this many is development data.
 const HOLD_OUT_EVERY: usize = 20;
 
-type Sentences = Vec<(Pieces, Tree)>;
-
-struct ParserStage<'a> {
-    run: &'a Run,
-    settings: &'a ParserSettings,
-    frozen: &'a Frozen,
-    train: Sentences,
-    development: Sentences,
-}
+type Treebank = Vec<(Pieces, Tree)>;
 
 /// A trained parser, on the CPU.
-pub struct Syntax {
+pub struct TrainedParser {
     pub config: ParserConfig,
-    pub parser: Parser,
-    /// The digest of all that decided it.
+    pub network: Parser,
+    /// A digest of the settings and the data that it came from.
     pub identity: String,
 }
 
-impl Syntax {
-    pub fn train(run: &Run, settings: &ParserSettings, frozen: &Frozen) -> Result<Self> {
+impl TrainedParser {
+    pub fn train(run: &Run, settings: &ParserSettings, frozen: &FrozenEncoder) -> Result<Self> {
         let config = ParserConfig { depth: frozen.depth, width: settings.width };
         let untrained = config.init(frozen.config.transformer.width, &run.device)?;
-        let (mut train, mut development) = (vec![], vec![]);
+        let mut stage = ParserStage { run, settings, frozen, train: vec![], development: vec![] };
         for path in &settings.treebanks {
-            for (number, sentence) in (1usize..).zip(read(run, frozen, path)?) {
-                if number.is_multiple_of(HOLD_OUT_EVERY) { &mut development } else { &mut train }
-                    .push(sentence);
+            for (number, sentence) in (1usize..).zip(read(frozen, &run.locations.resolve(path))?) {
+                if number.is_multiple_of(HOLD_OUT_EVERY) {
+                    stage.development.push(sentence);
+                } else {
+                    stage.train.push(sentence);
+                }
             }
         }
-        if development.is_empty() {
-            return Err(Error::Usage(format!(
+        if stage.development.is_empty() {
+            return Err(Error::Recipe(format!(
                 "[parser]: one treebank needs {HOLD_OUT_EVERY} sentences or more"
             )));
         }
-        let stage = ParserStage { run, settings, frozen, train, development };
-        let parser = fit(run, &stage, untrained)?.to_device(&Device::flex());
-        frozen.forget(stage.texts());
-        Ok(Self { config, parser, identity: files::digest(stage.identity()) })
+        let network = fit(run, &stage, untrained)?.to_device(&Device::flex());
+        frozen.evict(stage.texts());
+        Ok(Self { config, network, identity: files::digest(stage.identity()) })
     }
 
     /// The parser of the model that the student starts from, if there is one.
-    pub fn inherited(frozen: &Frozen) -> Result<Option<Self>> {
-        let Some((config, parser)) =
-            frozen.base.as_ref().and_then(|base| base.config.parser.clone().zip(base.parser.clone()))
-        else {
+    pub fn of_starting_model(frozen: &FrozenEncoder) -> Result<Option<Self>> {
+        let Some(model) = &frozen.starting_model else { return Ok(None) };
+        let Some((config, network)) = model.config.parser.clone().zip(model.parser.clone()) else {
             return Ok(None);
         };
         if config.depth != frozen.depth {
-            return Err(Error::Usage(format!(
+            return Err(Error::Recipe(format!(
                 "the model's parser reads its lowest {0} layers, so frozen_layers must be {0}",
                 config.depth
             )));
         }
-        Ok(Some(Self { identity: files::digest(&config), config, parser }))
+        Ok(Some(Self { identity: files::digest(&config), config, network }))
     }
 
-    pub fn parse(&self, frozen: &Frozen, texts: &[&Pieces]) -> Vec<Tree> {
-        let states = frozen_words(frozen, texts, &frozen.without_autodiff);
-        self.parser.parse(&states.map(|vectors| vectors.to_device(&Device::flex())))
+    pub fn parse(&self, frozen: &FrozenEncoder, texts: &[&Pieces]) -> Vec<Tree> {
+        let states = frozen_word_states(frozen, &frozen.without_autodiff, texts);
+        self.network.parse(&states.map(|vectors| vectors.to_device(&Device::flex())))
     }
 
-    /// Its scores on a treebank.
-    pub fn test(&self, run: &Run, frozen: &Frozen, path: &str) -> Result<Metrics> {
-        Ok(score(&read(run, frozen, path)?, |texts| self.parse(frozen, texts)))
+    /// The parser's scores on a treebank.
+    pub fn test(&self, frozen: &FrozenEncoder, path: &Path) -> Result<Metrics> {
+        Ok(score(&read(frozen, path)?, |texts| self.parse(frozen, texts)))
     }
 }
 
-fn read(run: &Run, frozen: &Frozen, path: &str) -> Result<Sentences> {
-    let sentences = read_treebank(&run.locations.resolve(path))?;
+fn read(frozen: &FrozenEncoder, path: &Path) -> Result<Treebank> {
+    let sentences = read_treebank(path)?;
     sentences.into_iter().map(|parsed| Ok((frozen.vocabulary.pieces(&parsed.words)?, parsed.tree))).collect()
 }
 
-fn frozen_words(frozen: &Frozen, texts: &[&Pieces], encoder: &Encoder) -> Packed {
-    word_states(&frozen.read(texts, encoder).piece_states(), texts)
+/// The state of each word after the frozen layers, on the device of `encoder`.
+fn frozen_word_states(frozen: &FrozenEncoder, encoder: &Encoder, texts: &[&Pieces]) -> Packed {
+    word_states(&frozen.frozen_states(encoder, texts).piece_states(), texts)
 }
 
-fn score(sentences: &Sentences, parse: impl Fn(&[&Pieces]) -> Vec<Tree>) -> Metrics {
+fn score(sentences: &Treebank, parse: impl Fn(&[&Pieces]) -> Vec<Tree>) -> Metrics {
     let (texts, gold): (Vec<_>, Vec<_>) = sentences.iter().map(|(text, tree)| (text, tree)).unzip();
     let scores = Attachments::of(gold, &in_batches(&texts, |_, texts| parse(texts)));
     [("uas", scores.uas), ("las", scores.las)].into()
+}
+
+struct ParserStage<'a> {
+    run: &'a Run,
+    settings: &'a ParserSettings,
+    frozen: &'a FrozenEncoder,
+    train: Treebank,
+    development: Treebank,
 }
 
 impl ParserStage<'_> {
@@ -119,15 +123,13 @@ impl Stage for ParserStage<'_> {
     type State = ();
 
     fn plan(&self) -> Plan {
-        let &ParserSettings { epochs, batch_size, rate, .. } = self.settings;
-        let lengths = self.train.iter().map(|(text, _)| text.len()).collect();
         Plan {
             seed: self.run.recipe.seed,
-            epochs,
-            batch_size,
+            epochs: vec![0..self.train.len(); self.settings.epochs],
+            batch_size: self.settings.batch_size,
             checks_per_epoch: 1,
-            lengths,
-            rates: vec![("", rate)],
+            lengths: self.train.iter().map(|(text, _)| text.len()).collect(),
+            rates: vec![("", self.settings.rate)],
         }
     }
 
@@ -144,24 +146,25 @@ impl Stage for ParserStage<'_> {
     }
 
     fn prepare(&self) -> Result<()> {
-        self.frozen.remember(self.texts())
+        self.frozen.cache(self.texts())
     }
 
-    fn loss(&self, parser: &Parser, batch: &[usize], (): &(), _: &mut Rng) -> Result<(Tensor<1>, Metrics)> {
+    fn step(&self, parser: Parser, (): &(), context: StepContext) -> Result<(Parser, Metrics)> {
         let (texts, trees): (Vec<_>, Vec<_>) =
-            batch.iter().map(|&at| (&self.train[at].0, &self.train[at].1)).unzip();
-        let [heads, relations] =
-            parser.losses(&frozen_words(self.frozen, &texts, &self.frozen.encoder), &trees);
-        let mut tally = Tally::default();
-        tally.add("heads", 1.0, heads);
-        tally.add("relations", 1.0, relations);
-        Ok(tally.total())
+            context.examples.iter().map(|&at| (&self.train[at].0, &self.train[at].1)).unzip();
+        let word_states = frozen_word_states(self.frozen, &self.frozen.encoder, &texts);
+        let [heads, relations] = parser.losses(&word_states, &trees);
+        let mut loss = Loss::default();
+        loss.add("heads", 1.0, heads);
+        loss.add("relations", 1.0, relations);
+        let metrics = loss.metrics();
+        Ok((context.update(parser, loss.total().backward())?, metrics))
     }
 
     fn check(&self, parser: &Parser, (): &mut (), _: f64) -> Result<Check> {
-        let parse = |texts: &[&Pieces]| {
-            parser.parse(&frozen_words(self.frozen, texts, &self.frozen.without_autodiff))
-        };
+        let frozen = self.frozen;
+        let parse =
+            |texts: &[&Pieces]| parser.parse(&frozen_word_states(frozen, &frozen.without_autodiff, texts));
         let metrics = score(&self.development, parse);
         Ok(Check { score: Some(metrics["las"]), metrics })
     }

@@ -1,54 +1,40 @@
-//! The second stage: the teacher learns polarity from English, and is then frozen.
+//! The second stage: RTCLD's teacher learns polarity from English, and is then frozen.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use burn::tensor::Tensor;
-use fastrand::Rng;
 use polyaspect_model::{
     analysis::{Logits, Polarity},
     encoder::{Pieces, in_batches},
-    packed::cross_entropy,
+    loss::Metrics,
+    packed::{cross_entropy, values},
+    recording::{ExamplePair, TeacherRecord},
     rtcld::{Teacher, read_logits},
-    trace::{ExamplePair, TeacherRecord},
 };
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    Run,
-    checkpoint::Identity,
-    dataset::{Source, Subject},
-    fit::{Check, Metrics, Plan, Stage, fit},
-    frozen::Frozen,
+    dataset::{Epochs, Subject, TrainingSentence},
+    fit::{Check, Identity, Plan, Stage, StepContext, fit},
+    frozen::FrozenEncoder,
+    run::Run,
 };
-use crate::{Result, files, recipe::Training};
+use crate::{error::Result, files, recipe::Training};
 
-/// By the index of a training source that the teacher learned from, its logits for each question.
+/// For each training sentence that the teacher learned from, by its index, the logits for each of its questions.
 pub type TeacherLogits = BTreeMap<usize, Vec<Logits>>;
 
 /// What the frozen teacher passes on.
-pub struct Answers {
+pub struct TeacherOutput {
+    /// The soft labels for the student.
     pub logits: TeacherLogits,
+    /// The teacher's answers to the recipe's examples, for the model file.
     pub records: Vec<TeacherRecord>,
 }
 
-/// English sentences, each paired with an aspect.
-#[derive(Default)]
-struct Pairs {
-    inputs: Vec<Pieces>,
-    polarities: Vec<Polarity>,
-}
-
-struct TeacherStage<'a> {
-    run: &'a Run,
-    training: &'a Training,
-    frozen: Frozen,
-    train: Pairs,
-    development: Pairs,
-}
-
 /// The pairs for which the model file is to record the teacher's logits.
-pub fn examples(run: &Run) -> Result<Vec<ExamplePair>> {
+pub fn read_examples(run: &Run) -> Result<Vec<ExamplePair>> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Examples {
@@ -60,8 +46,8 @@ pub fn examples(run: &Run) -> Result<Vec<ExamplePair>> {
     Ok(files::read_toml::<Examples>(&run.locations.resolve(path))?.pair)
 }
 
-/// All that decides a run's teacher.
-pub fn identity(Run { recipe, dataset, .. }: &Run) -> Identity {
+/// The settings and the data that decide a run's teacher.
+pub fn teacher_identity(Run { recipe, dataset, .. }: &Run) -> Identity {
     Identity::from([
         ("seed".into(), json!(recipe.seed)),
         ("data".into(), json!([dataset.checksums, recipe.data.hold_out_every])),
@@ -71,66 +57,85 @@ pub fn identity(Run { recipe, dataset, .. }: &Run) -> Identity {
 }
 
 /// Trains the teacher, if the recipe distils, and asks it about the training sentences and the examples.
-pub fn teach(run: &Run, examples: Vec<ExamplePair>) -> Result<Option<Answers>> {
-    let Some(training) = run.recipe.teacher.as_ref().filter(|_| run.recipe.distils()) else {
-        return Ok(None);
-    };
-    let frozen = Frozen::load(run, training, Ok)?;
-    let sources = &run.dataset.train;
-    let drawn = run.dataset.draw(training, run.recipe.seed, |at, _| vec![at]);
-    let train = pairs(run, &frozen, drawn.iter().map(|&at| &sources[at]))?;
-    let development = pairs(run, &frozen, training.checked(run.dataset.development_for(training).collect()))?;
+pub fn train_teacher(run: &Run, examples: Vec<ExamplePair>) -> Result<Option<TeacherOutput>> {
+    let Run { recipe, dataset, device, .. } = run;
+    let Some(training) = recipe.teacher.as_ref().filter(|_| recipe.distils()) else { return Ok(None) };
+    let frozen = &FrozenEncoder::load(run, training, Ok)?;
+    let pairs_of = |sentence: &TrainingSentence| sentence_pairs(run, frozen, sentence);
+
+    let drawn = dataset.draw(training, recipe.seed, |at, _| vec![at]);
+    let train = drawn.try_flat_map(|&at| pairs_of(&dataset.train[at]))?;
+    let mut development = Vec::new();
+    for sentence in training.checked(dataset.development_for(training).collect()) {
+        development.extend(pairs_of(sentence)?);
+    }
     let stage = TeacherStage { run, training, frozen, train, development };
-    let teacher =
-        fit(run, &stage, Teacher::new(stage.frozen.encoder.clone(), &stage.frozen.config, &run.device))?;
+    let teacher = fit(run, &stage, Teacher::new(frozen.encoder.clone(), &frozen.config, device))?;
 
-    let asked = BTreeSet::from_iter(drawn);
-    let questions = pairs(run, &stage.frozen, asked.iter().map(|&at| &sources[at]))?.inputs;
+    let learned_from = BTreeSet::from_iter(drawn.examples);
+    let mut questions = Vec::new();
+    for &at in &learned_from {
+        questions.extend(pairs_of(&dataset.train[at])?);
+    }
     eprintln!("recording the teacher's answers to {} questions", questions.len());
-    let mut answers = stage.answer(&teacher, &questions).into_iter();
-    let logits = asked
-        .into_iter()
-        .map(|at| (at, answers.by_ref().take(sources[at].questions.len()).collect()))
-        .collect();
+    let mut answers = stage.answer(&teacher, questions.iter().map(|pair| &pair.pieces)).into_iter();
+    let answers_for = |at: usize| (at, answers.by_ref().take(dataset.train[at].questions.len()).collect());
+    let logits = learned_from.into_iter().map(answers_for).collect();
 
-    let inputs = examples.iter().map(|example| {
-        pair(&stage.frozen, &example.english, &run.dataset.inventory.english_name(&example.aspect))
-    });
-    let answers = stage.answer(&teacher, &inputs.collect::<Result<Vec<_>>>()?);
-    let records = examples
-        .into_iter()
-        .zip(answers)
+    let example_pieces = (examples.iter())
+        .map(|example| {
+            pair_pieces(frozen, &example.english, &dataset.inventory.english_name(&example.aspect))
+        })
+        .collect::<Result<Vec<_>>>()?;
+    let records = (examples.into_iter().zip(stage.answer(&teacher, &example_pieces)))
         .map(|(pair, teacher_logits)| TeacherRecord { pair, teacher_logits });
-    Ok(Some(Answers { logits, records: records.collect() }))
+    Ok(Some(TeacherOutput { logits, records: records.collect() }))
+}
+
+/// An English sentence followed by an aspect, with the aspect's label.
+struct LabelledPair {
+    pieces: Pieces,
+    polarity: Polarity,
+}
+
+fn pair_pieces(frozen: &FrozenEncoder, sentence: &str, aspect: &str) -> Result<Pieces> {
+    Ok(frozen.vocabulary.pair(&frozen.pieces(sentence)?, &frozen.pieces(aspect)?))
+}
+
+/// One pair for each question of a sentence.
+fn sentence_pairs(
+    run: &Run,
+    frozen: &FrozenEncoder,
+    sentence: &TrainingSentence,
+) -> Result<Vec<LabelledPair>> {
+    let mut pairs = Vec::new();
+    for question in &sentence.questions {
+        let aspect = match question.subject {
+            Subject::Category(category) => run.dataset.inventory.names[category][0].clone(),
+            Subject::Term(term) => sentence.term_text(term),
+        };
+        let pieces = pair_pieces(frozen, &sentence.english().text, &aspect)?;
+        pairs.push(LabelledPair { pieces, polarity: question.polarity });
+    }
+    Ok(pairs)
+}
+
+struct TeacherStage<'a> {
+    run: &'a Run,
+    training: &'a Training,
+    frozen: &'a FrozenEncoder,
+    train: Epochs<LabelledPair>,
+    development: Vec<LabelledPair>,
 }
 
 impl TeacherStage<'_> {
     fn logits(&self, teacher: &Teacher, pairs: &[&Pieces]) -> Tensor<2> {
-        teacher.logits(self.frozen.read(pairs, teacher.encoder()))
+        teacher.logits(self.frozen.frozen_states(teacher.encoder(), pairs))
     }
 
-    fn answer(&self, teacher: &Teacher, inputs: &[Pieces]) -> Vec<Logits> {
-        in_batches(&Vec::from_iter(inputs), |_, pairs| read_logits(self.logits(teacher, pairs)))
+    fn answer<'p>(&self, teacher: &Teacher, pairs: impl IntoIterator<Item = &'p Pieces>) -> Vec<Logits> {
+        in_batches(&Vec::from_iter(pairs), |_, batch| read_logits(self.logits(teacher, batch)))
     }
-}
-
-fn pair(frozen: &Frozen, sentence: &str, aspect: &str) -> Result<Pieces> {
-    Ok(frozen.vocabulary.pair(&frozen.pieces(sentence)?, &frozen.pieces(aspect)?))
-}
-
-fn pairs<'a>(run: &Run, frozen: &Frozen, sources: impl IntoIterator<Item = &'a Source>) -> Result<Pairs> {
-    let mut pairs = Pairs::default();
-    for source in sources {
-        for question in &source.questions {
-            let aspect = match question.subject {
-                Subject::Category(category) => run.dataset.inventory.names[category][0].clone(),
-                Subject::Term(term) => source.term_text(term),
-            };
-            pairs.inputs.push(pair(frozen, &source.english().text, &aspect)?);
-            pairs.polarities.push(question.polarity);
-        }
-    }
-    Ok(pairs)
 }
 
 impl Stage for TeacherStage<'_> {
@@ -139,32 +144,32 @@ impl Stage for TeacherStage<'_> {
     type State = ();
 
     fn plan(&self) -> Plan {
-        Plan::of(self.training, self.run.recipe.seed, &self.train.inputs)
+        let lengths = self.train.examples.iter().map(|pair| pair.pieces.len()).collect();
+        Plan::new(self.training, self.run.recipe.seed, self.train.ranges.clone(), lengths)
     }
 
     fn identity(&self) -> Identity {
-        identity(self.run)
+        teacher_identity(self.run)
     }
 
     fn prepare(&self) -> Result<()> {
-        self.frozen.remember(self.train.inputs.iter().chain(&self.development.inputs))
+        self.frozen.cache(self.train.examples.iter().chain(&self.development).map(|pair| &pair.pieces))
     }
 
-    fn loss(&self, teacher: &Teacher, batch: &[usize], (): &(), _: &mut Rng) -> Result<(Tensor<1>, Metrics)> {
-        let inputs: Vec<_> = batch.iter().map(|&at| &self.train.inputs[at]).collect();
-        let classes = batch.iter().map(|&at| self.train.polarities[at] as usize);
-        Ok((cross_entropy(self.logits(teacher, &inputs), classes).mean(), Metrics::new()))
+    fn step(&self, teacher: Teacher, (): &(), context: StepContext) -> Result<(Teacher, Metrics)> {
+        let batch = Vec::from_iter(context.examples.iter().map(|&at| &self.train.examples[at]));
+        let logits = self.logits(&teacher, &Vec::from_iter(batch.iter().map(|pair| &pair.pieces)));
+        let loss = cross_entropy(logits, batch.iter().map(|pair| pair.polarity as usize)).mean();
+        let metrics = [("loss", values(loss.clone())[0].into())].into();
+        Ok((context.update(teacher, loss.backward())?, metrics))
     }
 
     fn check(&self, teacher: &Teacher, (): &mut (), _: f64) -> Result<Check> {
-        let Pairs { inputs, polarities } = &self.development;
-        let answers = self.answer(teacher, inputs);
-        let correct = answers
-            .iter()
-            .zip(polarities)
-            .filter(|(logits, gold)| logits.softened(1.0).best() == **gold)
+        let answers = self.answer(teacher, self.development.iter().map(|pair| &pair.pieces));
+        let correct = (answers.iter().zip(&self.development))
+            .filter(|(logits, pair)| logits.softened(1.0).best() == pair.polarity)
             .count();
-        let accuracy = 100.0 * correct as f64 / inputs.len() as f64;
+        let accuracy = 100.0 * correct as f64 / answers.len() as f64;
         Ok(Check { score: Some(accuracy), metrics: [("polarity_accuracy", accuracy)].into() })
     }
 }

@@ -1,29 +1,33 @@
-//! A dropped file of reviews, read and written by the command's own code. The model is in another module.
+//! Reads a file of reviews for the page and writes its results, with the same code as the command.
+//!
+//! The model is in another wasm module. `web/site/scripts/worker.js` passes the questions and the
+//! answers between the two.
 
-use polyaspect_figures::{report, summary::Tally};
-use polyaspect_model::{
+use polyaspect_core::{
     analysis::Analysis,
-    question::{Question, Text},
+    question::{Question, TextRequest},
 };
+use polyaspect_figures::{report, summary::SummaryBuilder};
 use polyaspect_reviews::{BYTE_ORDER_MARK, CsvWriter, Problem, Review, Reviews, cell, json_line};
 use wasm_bindgen::prelude::*;
 
-/// So much text is analysed at once, which is as long as typing or a cancel has to wait.
-const CHUNK_BYTES: usize = 1500;
+/// One question holds about this much text. A typed review or a cancellation must wait until the
+/// question is answered, so it is small.
+const QUESTION_BYTES: usize = 1500;
 
-/// A small file may unpack to far more than a page can hold.
-const MAX_HELD_MEGABYTES: usize = 500;
+/// The limit on the memory of a file's reviews. A small compressed file can unpack to far more than a
+/// page can hold.
+const MAX_MEGABYTES_IN_MEMORY: usize = 500;
 
-/// All the reviews of a file.
-fn held(reviews: Reviews) -> Result<Vec<Review>, Problem> {
+fn collect_within_limit(reviews: Reviews) -> Result<Vec<Review>, Problem> {
     let mut all = Vec::new();
     let mut bytes = 0;
     for review in reviews {
         let review = review?;
         bytes += review.size();
-        if bytes > MAX_HELD_MEGABYTES * 1_000_000 {
+        if bytes > MAX_MEGABYTES_IN_MEMORY * 1_000_000 {
             return Err(Problem::whole(format!(
-                "its reviews take more than the page's limit of {MAX_HELD_MEGABYTES} MB: analyse it with the command"
+                "its reviews take more than the page's limit of {MAX_MEGABYTES_IN_MEMORY} MB: analyse it with the command"
             )));
         }
         all.push(review);
@@ -31,82 +35,104 @@ fn held(reviews: Reviews) -> Result<Vec<Review>, Problem> {
     Ok(all)
 }
 
-/// A file on its way through the model.
+/// The analysis of one file, which proceeds a few reviews at a time.
 #[wasm_bindgen]
 pub struct Job {
-    name: String,
-    /// How the file was read.
+    file_name: String,
+    /// Says how the file was read, for example which column holds the text.
     description: String,
     reviews: Vec<Review>,
-    /// Of the first reviews.
+    /// The analyses so far. They belong to the first reviews, in order.
     analyses: Vec<Analysis>,
-    tally: Tally,
+    summary_builder: SummaryBuilder,
 }
 
 #[wasm_bindgen]
 impl Job {
-    /// Reads the whole file, so that a fault in it shows at once. `options` is JSON.
+    /// Reads the whole file, so that a fault in it is reported at once. `options` holds the reader's
+    /// options as JSON.
     #[wasm_bindgen(constructor)]
-    pub fn new(name: String, bytes: &[u8], options: &str) -> Result<Job, JsError> {
-        let (description, reviews) =
-            polyaspect_reviews::read(&name, bytes, &serde_json::from_str(options)?, |all| {
-                (all.description.clone(), held(all))
-            })?;
-        Ok(Self { name, description, reviews: reviews?, analyses: vec![], tally: Tally::default() })
+    pub fn new(file_name: String, bytes: &[u8], options: &str) -> Result<Job, JsError> {
+        let options = serde_json::from_str(options)?;
+        let (description, reviews) = polyaspect_reviews::read(&file_name, bytes, &options, |reviews| {
+            (reviews.description.clone(), collect_within_limit(reviews))
+        })?;
+        Ok(Self {
+            file_name,
+            description,
+            reviews: reviews?,
+            analyses: vec![],
+            summary_builder: SummaryBuilder::default(),
+        })
     }
 
-    /// The next question for the model, as JSON, if any is left.
+    /// Returns the next question for the model as JSON, or `None` if every review has been analysed.
+    /// `aspects` applies to each review that names no aspects itself.
     pub fn question(&self, aspects: Vec<String>, domain: Option<String>) -> Option<String> {
+        let mut requests = Vec::new();
         let mut bytes = 0;
-        let next = self.reviews[self.analyses.len()..].iter().take_while(|review| {
-            let has_room = bytes < CHUNK_BYTES;
+        for review in &self.reviews[self.analyses.len()..] {
+            requests.push(TextRequest {
+                text: review.text.clone(),
+                aspects: if review.aspects.is_empty() { aspects.clone() } else { review.aspects.clone() },
+                domain: domain.clone(),
+                trace: false,
+            });
+            // The extra byte limits the number of empty reviews in one question.
             bytes += review.text.len() + 1;
-            has_room
-        });
-        let text = |review: &Review| Text {
-            text: review.text.clone(),
-            aspects: if review.aspects.is_empty() { &aspects } else { &review.aspects }.clone(),
-            domain: domain.clone(),
-            trace: false,
-        };
-        let texts = Vec::from_iter(next.map(text));
-        (!texts.is_empty()).then(|| Question::Analyze(texts).to_json())
+            if bytes >= QUESTION_BYTES {
+                break;
+            }
+        }
+        if requests.is_empty() { None } else { Some(Question::Analyze(requests).to_json()) }
     }
 
-    /// Takes the model's answer.
+    /// Stores the model's answer to the last question. The answer is JSON.
     pub fn add(&mut self, answer: &str) -> Result<(), JsError> {
-        for (review, analysis) in
-            self.reviews[self.analyses.len()..].iter().zip(serde_json::from_str::<Vec<Analysis>>(answer)?)
-        {
-            self.tally.add(&cell(&review.id), &analysis);
+        let analyses: Vec<Analysis> = serde_json::from_str(answer)?;
+        let waiting = &self.reviews[self.analyses.len()..];
+        for (review, analysis) in waiting.iter().zip(analyses) {
+            self.summary_builder.add(&cell(&review.id), &analysis);
             self.analyses.push(analysis);
         }
         Ok(())
     }
 
-    /// How the file was read, the number of its reviews, and the summary of those that are done, as JSON.
+    /// Returns JSON that says how the file was read and how many reviews it has, with the summary so far.
     pub fn progress(&self) -> String {
-        serde_json::json!({"description": self.description, "total": self.reviews.len(), "summary": self.tally.summary()})
-            .to_string()
+        let progress = serde_json::json!({
+            "description": self.description,
+            "total": self.reviews.len(),
+            "summary": self.summary_builder.summary(),
+        });
+        progress.to_string()
     }
 
-    /// The results so far as a file: `csv`, `jsonl` or `html`.
+    /// Returns the results so far as the bytes of a file. `extension` is `csv`, `jsonl` or `html`.
     pub fn results(&self, extension: &str) -> Vec<u8> {
-        let done = self.reviews.iter().zip(&self.analyses);
         match extension {
-            "csv" => {
-                let (writer, header) = CsvWriter::new(self.reviews.first());
-                BYTE_ORDER_MARK
-                    .iter()
-                    .copied()
-                    .chain(header)
-                    .chain(done.flat_map(|(review, analysis)| writer.rows(review, analysis)))
-                    .collect()
-            }
-            "jsonl" => done
-                .flat_map(|(review, analysis)| (json_line(review, analysis) + "\n").into_bytes())
-                .collect(),
-            _ => report::page(&self.name, &self.tally.summary(), None).into_bytes(),
+            "csv" => self.csv(),
+            "jsonl" => self.json_lines(),
+            _ => report::page(&self.file_name, &self.summary_builder.summary(), None).into_bytes(),
         }
+    }
+
+    fn csv(&self) -> Vec<u8> {
+        let (writer, header) = CsvWriter::new(self.reviews.first());
+        let mut bytes = BYTE_ORDER_MARK.to_vec();
+        bytes.extend(header);
+        for (review, analysis) in self.reviews.iter().zip(&self.analyses) {
+            bytes.extend(writer.rows(review, analysis));
+        }
+        bytes
+    }
+
+    fn json_lines(&self) -> Vec<u8> {
+        let mut lines = String::new();
+        for (review, analysis) in self.reviews.iter().zip(&self.analyses) {
+            lines += &json_line(review, analysis);
+            lines.push('\n');
+        }
+        lines.into_bytes()
     }
 }

@@ -1,6 +1,6 @@
-//! The lab's side of the page. It is a module of its own, since only it needs gradients.
+//! The lab's side of the page. It is a separate module, which the page loads only when a learner starts the lab.
 
-use polyaspect_model::lab::{self, Knobs};
+use polyaspect_model::lab::{self, Hyperparameters};
 use wasm_bindgen::prelude::*;
 
 /// One run of the lab.
@@ -17,7 +17,9 @@ impl Lab {
 
     /// Takes some steps, and returns a snapshot as JSON.
     pub fn train(&mut self, steps: usize, gamma: f32, lambda: f32) -> Result<String, JsError> {
-        (0..steps).for_each(|_| self.0.step(Knobs { gamma, lambda }));
+        for _ in 0..steps {
+            self.0.step(Hyperparameters { gamma, lambda });
+        }
         Ok(serde_json::to_string(&self.0.snapshot())?)
     }
 }

@@ -1,80 +1,97 @@
-//! The teacher on an English sentence beside the student on its translation, at any temperature.
+//! The distillation view. It shows the teacher on an English sentence beside the student on the
+//! translation, at a temperature that the visitor chooses.
 
+use polyaspect_core::analysis::{Logits, Polarity};
 use polyaspect_figures::{
     Canvas, Element,
-    distillation::{Lesson, Teacher},
-    rats::title,
+    distillation::{DistillationFigure, Teacher},
+    rats::aspect_title,
 };
-use polyaspect_model::analysis::{Logits, Polarity};
 use yew::prelude::*;
 
-use super::{focus_pickers, section, share::Share, waiting};
+use super::{
+    focus::{FocusedAspect, MAX_LOGIT},
+    section::Section,
+    share::Share,
+};
 use crate::{
+    context::{ViewContext, ViewProps},
     controls::{slider, toggle},
-    drawing::drawn,
-    scene::{Focus, SceneProps},
+    drawing::to_html,
 };
 
-const LEAD: &str = "The student learned on translations, from the label and from an English teacher's whole distribution. A higher \
-    temperature shows what the teacher thinks of the classes that it did not choose.";
-
-fn draw(
-    &Focus { judgement, ref sentence, teacher, label, temperature, .. }: &Focus,
-    canvas: Canvas,
-) -> Element {
-    Lesson {
-        aspect: &title(judgement),
-        text: sentence,
-        student: judgement.logits,
-        teacher,
-        label,
-        temperature,
-    }
-    .figure(canvas)
-}
-
-fn setting(Logits(logits): Logits) -> Option<String> {
-    Some(logits.map(|logit| format!("{:.1}", logit.clamp(-10.0, 10.0))).join(","))
-}
+const SECTION: Section = Section {
+    id: "distillation",
+    title: "Learning from an English teacher",
+    method: "Distillation",
+    introduction: "The student learned on translations, from the label and from an English teacher's whole \
+        distribution. A higher temperature shows what the teacher thinks of the classes that it did not choose.",
+};
 
 #[component]
-pub fn Distillation(SceneProps { scene }: &SceneProps) -> Html {
-    let titles = ["Learning from an English teacher", "Distillation"];
-    let Some(focus) = scene.focus() else {
-        return section(scene, "distillation", titles, LEAD, waiting(scene));
-    };
-    let by_hand = if let Teacher::ByHand(logits) = focus.teacher { Some(logits) } else { None };
-    let logit_slider = |(logits, polarity): (Logits, Polarity)| {
-        let on_slide = scene.change.reform(move |value: String| {
-            let mut logits = logits;
-            logits.0[polarity as usize] = value.parse().unwrap_or(0.0);
-            vec![("teacher", setting(logits))]
-        });
-        slider(
-            &format!("Logit of {}", polarity.name()),
-            -10.0..=10.0,
-            0.1,
-            logits.0[polarity as usize],
-            on_slide,
-        )
-    };
-    let switched = if by_hand.is_some() { None } else { setting(focus.teacher.logits().unwrap_or_default()) };
-    let for_file = {
-        let scene = scene.clone();
-        Callback::from(move |()| scene.focus().map(|focus| draw(&focus, Canvas::FILE)).unwrap_or_default())
+pub fn Distillation(ViewProps { context }: &ViewProps) -> Html {
+    let Some(focus) = FocusedAspect::of(context) else { return SECTION.without_figure(context) };
+    let draw_for_file = {
+        let context = context.clone();
+        Callback::from(move |()| {
+            FocusedAspect::of(&context).map_or_default(|focus| draw(&focus, Canvas::FILE))
+        })
     };
     let body = html! {
         <>
-            <div class="figure">{ drawn(draw(&focus, scene.canvas)) }</div>
+            <div class="figure">{ to_html(draw(&focus, context.canvas)) }</div>
             <div class="row controls">
-                { slider("Temperature", 1.0..=10.0, 0.5, focus.temperature, scene.change.reform(|value| vec![("temperature", Some(value))])) }
-                { toggle("Set a teacher by hand", by_hand.is_some(), scene.setter("teacher", switched)) }
+                { slider("Temperature", 1.0..=10.0, 0.5, focus.temperature, context.set_from_input("temperature")) }
+                { by_hand_toggle(context, focus.teacher) }
             </div>
-            if let Some(logits) = by_hand { <div class="row controls">{ for Polarity::ALL.map(|polarity| logit_slider((logits, polarity))) }</div> }
-            <div class="row controls">{ focus_pickers(scene, &focus) }</div>
-            if !focus.has_real_teacher { <p class="note controls">{ "The real teacher was recorded only for the categories of the examples." }</p> }
-            <Share {scene} view="distillation" figure={for_file} />
+            if let Teacher::ByHand(logits) = focus.teacher {
+                <div class="row controls">
+                    for polarity in Polarity::ALL { { logit_slider(context, logits, polarity) } }
+                </div>
+            }
+            <div class="row controls">{ focus.pickers(context) }</div>
+            if !focus.has_recorded_teacher {
+                <p class="note controls">
+                    { "The real teacher was recorded only for the categories of the examples." }
+                </p>
+            }
+            <Share {context} view="distillation" {draw_for_file} />
         </>
     };
-    section(scene, "distillation", titles, LEAD, body)
+    SECTION.with_body(context, body)
+}
+
+fn draw(focus: &FocusedAspect, canvas: Canvas) -> Element {
+    let figure = DistillationFigure {
+        aspect: &aspect_title(focus.judgement),
+        text: &focus.sentence_text,
+        student: focus.judgement.logits,
+        teacher: focus.teacher,
+        label: focus.label,
+        temperature: focus.temperature,
+    };
+    figure.draw(canvas)
+}
+
+/// Makes the switch for a teacher that is set by hand. Such a teacher starts with the recorded logits,
+/// or with zeros if there are none.
+fn by_hand_toggle(context: &ViewContext, teacher: Teacher) -> Html {
+    let is_on = matches!(teacher, Teacher::ByHand(_));
+    let next_value = if is_on { None } else { Some(teacher_setting(teacher.logits().unwrap_or_default())) };
+    toggle("Set a teacher by hand", is_on, context.set_to("teacher", next_value))
+}
+
+fn logit_slider(context: &ViewContext, logits: Logits, polarity: Polarity) -> Html {
+    let on_slide = context.change_settings.reform(move |value: String| {
+        let mut changed = logits;
+        changed.0[polarity as usize] = value.parse().unwrap_or(0.0);
+        vec![("teacher", Some(teacher_setting(changed)))]
+    });
+    let label = format!("Logit of {}", polarity.name());
+    slider(&label, -MAX_LOGIT..=MAX_LOGIT, 0.1, logits.0[polarity as usize], on_slide)
+}
+
+/// Writes logits as the value of the setting `teacher`.
+fn teacher_setting(Logits(logits): Logits) -> String {
+    logits.map(|logit| format!("{:.1}", logit.clamp(-MAX_LOGIT, MAX_LOGIT))).join(",")
 }

@@ -1,72 +1,68 @@
-//! The review's box, and the line that says where its answer comes from.
+//! The form in which a visitor writes a review or picks an example, and names the aspects and the domain.
 
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use crate::{
-    controls::{button, field, picker},
-    host::Status,
-    scene::Scene,
-    state::State,
+    context::ViewContext,
+    controls::{button, field, picker, toggle},
+    settings::change_or_reset,
 };
 
-pub fn form(scene: &Scene, text: &str) -> Html {
-    let Scene { host, settings, change, about, .. } = scene;
-    let oninput = change.reform(|event: InputEvent| {
-        vec![("text", Some(event.target_unchecked_into::<HtmlTextAreaElement>().value()))]
-    });
-    let mut examples =
-        Vec::from_iter(about.iter().flat_map(|about| &about.teacher_records).map(|record| &record.pair));
-    examples.dedup_by_key(|pair| &pair.translation);
-    let examples = examples.into_iter().map(|pair| {
-        let changes = vec![("text", Some(pair.translation.clone())), ("aspects", None), ("domain", None)];
-        let (is_shown, onclick) =
-            ((pair.translation == text).to_string(), change.reform(move |_| changes.clone()));
-        html! { <button aria-pressed={is_shown} {onclick}>{ host.language_name(&pair.language) }</button> }
-    });
-
-    let domains = about.as_ref().map(|about| about.domains.clone()).unwrap_or_default();
-    let chosen = domains.iter().position(|name| settings.get("domain") == Some(name)).map_or(0, |at| at + 1);
-    let names = Vec::from_iter(["automatic".into()].into_iter().chain(domains.clone()));
-    let on_domain =
-        change.reform(move |at: usize| vec![("domain", at.checked_sub(1).map(|at| domains[at].clone()))]);
-    let on_aspects =
-        change.reform(|aspects: String| vec![("aspects", Some(aspects).filter(|own| !own.is_empty()))]);
+pub fn review_form(context: &ViewContext, text: &str) -> Html {
+    let oninput = context
+        .set_from_input("text")
+        .reform(|event: InputEvent| event.target_unchecked_into::<HtmlTextAreaElement>().value());
+    let aspects = context.settings.get("aspects").unwrap_or("");
+    let on_aspects = context.change_settings.reform(|aspects| vec![change_or_reset("aspects", aspects)]);
     html! {
         <div id="form">
-            <textarea id="review" aria-label="Review" placeholder="Write a review" rows="2" dir="auto" spellcheck="false" value={text.to_owned()} {oninput} />
-            <div class="row examples" role="group" aria-label="Examples">{ for examples }</div>
+            <textarea
+                id="review"
+                aria-label="Review"
+                placeholder="Write a review"
+                rows="2"
+                dir="auto"
+                spellcheck="false"
+                value={text.to_owned()}
+                {oninput}
+            />
+            <div class="row examples" role="group" aria-label="Examples">{ example_buttons(context, text) }</div>
             <div class="row">
-                if settings.only().is_none() { { button("Take the tour", true, scene.setter("tour", Some("1".into()))) } }
-                { field("Aspects", "text", "any, with commas", settings.get("aspects").unwrap_or(""), on_aspects) }
-                { picker("Domain", names, chosen, on_domain) }
+                if context.settings.shows_all_views() {
+                    { button("Take the tour", true, context.set_to("tour", Some("1".into()))) }
+                }
+                { field("Aspects", "text", "any, with commas", aspects, on_aspects) }
+                { domain_picker(context) }
             </div>
         </div>
     }
 }
 
-/// `error` is what the model said of the question.
-pub fn status(scene: &Scene, state: &State, is_recorded: bool, error: Option<String>) -> Html {
-    let host = scene.host.clone();
-    let words = match (&state.status, error) {
-        (Status::Failed(reason), _) => html! {
-            <span class="error">{ format!("The model cannot run: {reason}. ") }{ button("Try again", true, Callback::from(move |()| host.retry())) }</span>
-        },
-        (_, Some(error)) => html! { <span class="error">{ format!("No answer: {error}.") }</span> },
-        (&Status::Loading { received, total }, _) => html! {
-            <>
-                { "Loading the model" }
-                <span aria-hidden="true">{ format!(": {:.0} MB", received / 1e6) }{ (total > 0.0).then(|| format!(" of {:.0}", total / 1e6)) }</span>
-                <progress aria-label="Download" max={total.max(1.0).to_string()} value={(total > 0.0).then(|| received.to_string())} />
-            </>
-        },
-        (Status::Ready(_), _) => {
-            let (name, place) = (
-                state.model.as_ref().map_or(String::new(), |name| format!("{name} ")),
-                if state.backend == "webgpu" { "WebGPU" } else { "the CPU" },
-            );
-            format!("Running {name}on {place}. {}", state.note).trim_end().into()
-        }
-    };
-    html! { <p id="status" role="status" class="note">if is_recorded { <span class="badge">{ "Recorded" }</span> }{ words }</p> }
+/// Makes a button for each of the model's example sentences, labelled with its language.
+fn example_buttons(context: &ViewContext, text: &str) -> Html {
+    let Some(about) = &context.about else { return Html::default() };
+    let mut examples: Vec<_> = about.teacher_records.iter().map(|record| &record.pair).collect();
+    // A sentence has one record for each of its aspects.
+    examples.dedup_by_key(|example| &example.translation);
+    let buttons = examples.into_iter().map(|example| {
+        let changes = vec![("text", Some(example.translation.clone())), ("aspects", None), ("domain", None)];
+        let on_press = context.change_settings.reform(move |()| changes.clone());
+        toggle(&context.host.language_name(&example.language), example.translation == text, on_press)
+    });
+    buttons.collect()
+}
+
+fn domain_picker(context: &ViewContext) -> Html {
+    // The first option leaves the domain to the model.
+    let mut domains = vec![None];
+    if let Some(about) = &context.about {
+        domains.extend(about.domains.iter().cloned().map(Some));
+    }
+    let names: Vec<String> =
+        domains.iter().map(|domain| domain.as_deref().unwrap_or("automatic").into()).collect();
+    let chosen = domains.iter().position(|domain| domain.as_deref() == context.settings.get("domain"));
+    let on_choose =
+        context.change_settings.reform(move |index: usize| vec![("domain", domains[index].clone())]);
+    picker("Domain", names, chosen.unwrap_or(0), on_choose)
 }

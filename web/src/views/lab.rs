@@ -1,94 +1,153 @@
-//! The lab: small heads that train in the worker, a few steps for each picture.
+//! The lab view. Small heads train in the worker, and the figure is drawn again after every few steps.
 
 use std::rc::Rc;
 
+use polyaspect_core::lab::{Hyperparameters, Scores, Snapshot};
 use polyaspect_figures::{Canvas, lab::figure};
-use polyaspect_model::lab::{Knobs, Measures, Snapshot};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use super::{section, share::Share};
+use super::{section::Section, share::Share};
 use crate::{
+    context::ViewProps,
     controls::{button, field, main_button, slider},
-    drawing::drawn,
-    host::reply,
-    scene::{Scene, SceneProps},
+    drawing::to_html,
+    host::{ModelId, parse_reply},
+    settings::Settings,
 };
 
-const STEPS_PER_PICTURE: usize = 5;
+const SECTION: Section = Section {
+    id: "lab",
+    title: "Train it yourself",
+    method: "The lab",
+    introduction: "Train a projection, RATS, a classifier and a language discriminator here, on the frozen \
+        encoder's states of invented English and Spanish sentences. γ is the price of keeping words, and λ \
+        the strength of the reversed gradient.",
+};
+
+const STEPS_PER_SNAPSHOT: usize = 5;
 /// Training pauses after this many steps, so that a forgotten tab does not run for ever.
-const STEPS_PER_RUN: usize = 600;
-const LEAD: &str = "Train a projection, RATS, a classifier and a language discriminator here, on the frozen encoder's states of \
-    invented English and Spanish sentences. γ is the price of keeping words, and λ the strength of the reversed gradient.";
+const STEPS_BEFORE_PAUSE: usize = 600;
 
 #[component]
-pub fn Lab(SceneProps { scene }: &SceneProps) -> Html {
-    let is_open = scene.settings.only().is_some() || scene.settings.get("lab").is_some();
-    let body = match is_open {
-        true => html! { <Bench {scene} /> },
-        false => {
-            html! { <div class="row">{ button("Open the lab", true, scene.setter("lab", Some("open".into()))) }</div> }
-        }
+pub fn Lab(ViewProps { context }: &ViewProps) -> Html {
+    let is_open = !context.settings.shows_all_views() || context.settings.get("lab").is_some();
+    let body = if is_open {
+        html! { <Training {context} /> }
+    } else {
+        let on_open = context.set_to("lab", Some("open".into()));
+        html! { <div class="row">{ button("Open the lab", true, on_open) }</div> }
     };
-    section(scene, "lab", ["Train it yourself", "The lab"], LEAD, body)
+    SECTION.with_body(context, body)
+}
+
+fn hyperparameters(settings: &Settings) -> Hyperparameters {
+    Hyperparameters {
+        gamma: settings.number("lab-gamma", 0.0..=3.0).unwrap_or(0.5),
+        lambda: settings.number("lab-lambda", 0.0..=3.0).unwrap_or(1.0),
+    }
+}
+
+fn seed(settings: &Settings) -> u32 {
+    settings.number("lab-seed", 0..=u32::MAX).unwrap_or(1)
 }
 
 enum Message {
-    /// Trains up to this step.
-    Aim(usize),
+    /// Sets the step at which training stops. A step that has already been reached pauses it.
+    TrainUntil(usize),
     Reset,
-    Reply(Option<Result<Rc<Snapshot>, String>>),
+    WorkerReplied(Option<Result<Rc<Snapshot>, String>>),
 }
 
-/// One order at a time is with the worker.
+/// Identifies a training run. When the model or the seed changes, training starts again from step 0.
+#[derive(Clone, Copy, PartialEq)]
+struct Run {
+    model: ModelId,
+    seed: u32,
+}
+
+/// The open lab. Each time it has been drawn, it asks the worker for the next few steps.
 #[derive(Default)]
-struct Bench {
-    /// The model and the seed of the run that the worker has.
-    run: Option<(usize, u32)>,
-    is_busy: bool,
-    goal: usize,
+struct Training {
+    /// The run that the worker holds.
+    run: Option<Run>,
+    is_waiting_for_worker: bool,
+    target_step: usize,
     latest: Option<Result<Rc<Snapshot>, String>>,
-    history: Vec<Measures>,
+    history: Vec<Scores>,
 }
 
-fn knobs(scene: &Scene) -> (Knobs, u32) {
-    let knob = |key, default| scene.settings.number(key, 0.0..=3.0).unwrap_or(default);
-    (
-        Knobs { gamma: knob("lab-gamma", 0.5), lambda: knob("lab-lambda", 1.0) },
-        scene.settings.number("lab-seed", 0..=u32::MAX).unwrap_or(1),
-    )
-}
-
-impl Bench {
+impl Training {
     fn step(&self) -> usize {
-        self.history.last().map_or(0, |last| last.step)
+        self.history.last().map_or(0, |scores| scores.step)
     }
 
-    fn order_next(&mut self, context: &Context<Self>) {
-        let scene = &context.props().scene;
-        let (Knobs { gamma, lambda }, seed) = knobs(scene);
-        let Some(run) = scene.model.map(|model| (model, seed)).filter(|_| !self.is_busy) else { return };
-        let restart = (self.run.replace(run) != Some(run)).then_some(seed);
-        if restart.is_some() {
-            (self.goal, self.history) = (0, vec![]);
+    fn request_next_steps(&mut self, component: &Context<Self>) {
+        let context = &component.props().context;
+        let Some(model) = context.ready_model else { return };
+        if self.is_waiting_for_worker {
+            return;
         }
-        let steps = self.goal.saturating_sub(self.step()).min(STEPS_PER_PICTURE);
-        if steps > 0 || restart.is_some() {
-            self.is_busy = true;
-            let order =
-                json!({"restart": restart, "steps": steps, "gamma": gamma, "lambda": lambda}).to_string();
-            let (host, link) = (scene.host.clone(), context.link().clone());
-            spawn_local(
-                async move { link.send_message(Message::Reply(reply(host.train_lab(&order).await))) },
-            );
+
+        let run = Run { model, seed: seed(&context.settings) };
+        let is_new_run = self.run != Some(run);
+        if is_new_run {
+            self.run = Some(run);
+            self.target_step = 0;
+            self.history.clear();
+        }
+        let steps = self.target_step.saturating_sub(self.step()).min(STEPS_PER_SNAPSHOT);
+        if steps == 0 && !is_new_run {
+            return;
+        }
+
+        let Hyperparameters { gamma, lambda } = hyperparameters(&context.settings);
+        let restart_seed = is_new_run.then_some(run.seed);
+        let request = json!({"restartSeed": restart_seed, "steps": steps, "gamma": gamma, "lambda": lambda});
+        let host = context.host.clone();
+        let link = component.link().clone();
+        self.is_waiting_for_worker = true;
+        spawn_local(async move {
+            let reply = host.train_lab(&request.to_string()).await;
+            link.send_message(Message::WorkerReplied(parse_reply(reply)));
+        });
+    }
+
+    fn controls(&self, component: &Context<Self>) -> Html {
+        let context = &component.props().context;
+        let train_until = |step| component.link().callback(move |()| Message::TrainUntil(step));
+        let step = self.step();
+        let train_or_pause = if self.target_step > step {
+            main_button("Pause", train_until(0))
+        } else {
+            main_button("Train", train_until(step + STEPS_BEFORE_PAUSE))
+        };
+        // The field shows what the visitor typed, even while that is not a valid seed.
+        let seed = seed(&context.settings).to_string();
+        let typed_seed = context.settings.get("lab-seed").unwrap_or(&seed);
+        let Hyperparameters { gamma, lambda } = hyperparameters(&context.settings);
+        html! {
+            <>
+                <div class="row controls">
+                    { train_or_pause }
+                    { button("Step", true, train_until(step + 1)) }
+                    { button("Reset", true, component.link().callback(|()| Message::Reset)) }
+                    { field("Seed", "number", "", typed_seed, context.set_from_input("lab-seed")) }
+                    <span id="lab-step" class="note">{ format!("Step {step}") }</span>
+                </div>
+                <div class="row controls">
+                    { slider("γ", 0.0..=3.0, 0.1, gamma, context.set_from_input("lab-gamma")) }
+                    { slider("λ", 0.0..=3.0, 0.1, lambda, context.set_from_input("lab-lambda")) }
+                </div>
+            </>
         }
     }
 }
 
-impl Component for Bench {
+impl Component for Training {
     type Message = Message;
-    type Properties = SceneProps;
+    type Properties = ViewProps;
 
     fn create(_: &Context<Self>) -> Self {
         Self::default()
@@ -96,51 +155,46 @@ impl Component for Bench {
 
     fn update(&mut self, _: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Aim(goal) => self.goal = goal,
+            Message::TrainUntil(step) => self.target_step = step,
             Message::Reset => self.run = None,
-            Message::Reply(reply) => {
+            Message::WorkerReplied(reply) => {
                 match &reply {
-                    Some(Ok(snapshot)) => self.history.push(snapshot.measures),
-                    _ => self.goal = 0,
+                    Some(Ok(snapshot)) => self.history.push(snapshot.scores),
+                    _ => self.target_step = 0,
                 }
-                (self.latest, self.is_busy) = (reply, false);
+                self.latest = reply;
+                self.is_waiting_for_worker = false;
             }
         }
         true
     }
 
-    fn rendered(&mut self, context: &Context<Self>, _: bool) {
-        self.order_next(context);
+    fn rendered(&mut self, component: &Context<Self>, _: bool) {
+        self.request_next_steps(component);
     }
 
-    fn view(&self, context: &Context<Self>) -> Html {
-        let (scene, link, step) = (&context.props().scene, context.link(), self.step());
-        let snapshot = match self.latest.clone() {
-            Some(Ok(snapshot)) => snapshot,
-            Some(Err(error)) => {
-                return html! { <p class="error">{ format!("The lab cannot run: {error}. ") }{ button("Try again", true, link.callback(|()| Message::Reset)) }</p> };
+    fn view(&self, component: &Context<Self>) -> Html {
+        let context = &component.props().context;
+        match self.latest.clone() {
+            None => html! { <p class="note">{ "The lab opens once the model has read its sentences." }</p> },
+            Some(Err(error)) => html! {
+                <p class="error">
+                    { format!("The lab cannot run: {error}. ") }
+                    { button("Try again", true, component.link().callback(|()| Message::Reset)) }
+                </p>
+            },
+            Some(Ok(snapshot)) => {
+                let on_page = figure(&snapshot, &self.history, context.canvas);
+                let history = self.history.clone();
+                let draw_for_file = Callback::from(move |()| figure(&snapshot, &history, Canvas::FILE));
+                html! {
+                    <>
+                        { self.controls(component) }
+                        <div class="figure">{ to_html(on_page) }</div>
+                        <Share {context} view="lab" {draw_for_file} />
+                    </>
+                }
             }
-            None => {
-                return html! { <p class="note">{ "The lab opens once the model has read its sentences." }</p> };
-            }
-        };
-        let ((Knobs { gamma, lambda }, seed), is_training) = (knobs(scene), self.goal > step);
-        let set = |key: &'static str| scene.change.reform(move |value| vec![(key, Some(value))]);
-        let on_page = figure(&snapshot, &self.history, scene.canvas);
-        let history = self.history.clone();
-        html! {
-            <>
-                <div class="row controls">
-                    { main_button(if is_training { "Pause" } else { "Train" }, link.callback(move |()| Message::Aim(if is_training { 0 } else { step + STEPS_PER_RUN }))) }
-                    { button("Step", true, link.callback(move |()| Message::Aim(step + 1))) }
-                    { button("Reset", true, link.callback(|()| Message::Reset)) }
-                    { field("Seed", "number", "", scene.settings.get("lab-seed").unwrap_or(&seed.to_string()), set("lab-seed")) }
-                    <span id="lab-step" class="note">{ format!("Step {step}") }</span>
-                </div>
-                <div class="row controls">{ slider("γ", 0.0..=3.0, 0.1, gamma, set("lab-gamma")) }{ slider("λ", 0.0..=3.0, 0.1, lambda, set("lab-lambda")) }</div>
-                <div class="figure">{ drawn(on_page) }</div>
-                <Share {scene} view="lab" figure={Callback::from(move |()| figure(&snapshot, &history, Canvas::FILE))} />
-            </>
         }
     }
 }

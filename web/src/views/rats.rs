@@ -1,125 +1,172 @@
-//! RATS's mask for each aspect of a sentence, which a learner can overrule word by word.
+//! The RATS view. It shows the mask of each aspect of a sentence. A learner can force any word into or
+//! out of a mask, and the model then judges the aspect again.
 
-use std::{collections::BTreeSet, ops::Range, rc::Rc};
+use std::{collections::BTreeSet, ops::Range};
 
-use polyaspect_figures::{
-    Canvas,
-    rats::{Panel, figure},
-};
-use polyaspect_model::{
+use polyaspect_core::{
     analysis::Logits,
     question::Question,
     trace::{Judgement, SentenceTrace},
 };
+use polyaspect_figures::{
+    Canvas, Element,
+    rats::{MaskPanel, figure},
+};
 use yew::prelude::*;
 
-use super::{rewards::Rewards, section, share::Share, waiting};
+use super::{rewards::Rewards, section::Section, share::Share};
 use crate::{
-    controls::{button, when},
-    drawing::{clicked, drawn, pressed},
-    scene::{Scene, SceneProps, use_answer},
+    asking::use_model_answer,
+    context::{ViewContext, ViewProps},
+    controls::{button, filter_events},
+    drawing::{clicked_button, handle_key, to_html},
+    settings::change_or_reset,
 };
 
-const LEAD: &str = "For each aspect a policy keeps the filled words, and only they reach the classifier. The bar under a word is its \
-    probability of being kept. Press a word to force it in or out. The encoder reads the whole sentence first, so a dropped word has \
-    still coloured its neighbours.";
+const SECTION: Section = Section {
+    id: "rats",
+    title: "Choosing the words that count",
+    method: "RATS",
+    introduction: "For each aspect a policy keeps the filled words, and only they reach the classifier. The \
+        bar under a word is its probability of being kept. Press a word to force it in or out. The encoder \
+        reads the whole sentence first, so a dropped word has still coloured its neighbours.",
+};
 
-/// More words than this would take too long to draw between two keys, and be too many to read.
+/// More words than this would take too long to draw between two keystrokes, and would be too many to read.
 const MAX_SHOWN_WORDS: usize = 160;
 
-/// The judgements whose masks are on the page.
-fn shown(scene: &Scene, sentence: &SentenceTrace) -> Range<usize> {
-    let (count, at_once) =
-        (sentence.judgements.len(), 2 * (MAX_SHOWN_WORDS / 2 / sentence.words.len()).max(1));
-    let first = scene.settings.number("masks", 1..=count).map_or(0, |number| number - 1);
-    first..count.min(first + at_once)
+#[component]
+pub fn Rats(ViewProps { context }: &ViewProps) -> Html {
+    let has_forced_words = context.settings.has_items("forced");
+    let question = match context.sentence() {
+        Some(sentence) if has_forced_words => {
+            Some(Question::Rejudge(sentence.words.clone(), forced_judgements(context, sentence)))
+        }
+        _ => None,
+    };
+    let answer = use_model_answer::<Vec<Logits>>(&context.host, context.ready_model, "masks", question);
+    let is_busy = has_forced_words && !answer.as_ref().is_some_and(|answer| answer.is_current);
+    let forced_logits = match answer {
+        Some(answer) if has_forced_words => answer.result.unwrap_or_default(),
+        _ => Default::default(),
+    };
+
+    let Some(sentence) = context.sentence() else { return SECTION.without_figure(context) };
+    let on_page = draw(context, sentence, &forced_logits, context.canvas);
+    let draw_for_file = {
+        let context = context.clone();
+        Callback::from(move |()| match context.sentence() {
+            Some(sentence) => draw(&context, sentence, &forced_logits, Canvas::FILE),
+            None => Element::default(),
+        })
+    };
+    let on_word = toggle_forced_word(context);
+    let onclick = filter_events(&on_word, |event: MouseEvent| clicked_button(&event));
+    let onkeydown = filter_events(&on_word, |event| handle_key(&event));
+    let forced_note = if context.ready_model.is_some() {
+        "A dot marks a forced word."
+    } else {
+        "They will show once the model has loaded."
+    };
+    let body = html! {
+        <>
+            <div class="figure" aria-busy={is_busy.to_string()} {onclick} {onkeydown}>{ to_html(on_page) }</div>
+            { pager(context, sentence) }
+            if has_forced_words {
+                <div class="row controls">
+                    { button("Undo forced words", true, context.set_to("forced", None)) }
+                    <span class="note">{ forced_note }</span>
+                </div>
+            }
+            <Rewards {context} />
+            <Share {context} view="rats" {draw_for_file} />
+        </>
+    };
+    SECTION.with_body(context, body)
 }
 
-/// Only where the masks do not all fit.
-fn pager(scene: &Scene, sentence: &SentenceTrace) -> Option<Html> {
-    let (Range { start, end }, count) = (shown(scene, sentence), sentence.judgements.len());
-    (end - start < count).then(|| html! {
+/// Draws the masks. `forced_logits` holds the logits of each judgement under its forced mask. It is
+/// empty before the model has answered, and then the figure shows the policy's masks.
+fn draw(
+    context: &ViewContext,
+    sentence: &SentenceTrace,
+    forced_logits: &[Logits],
+    canvas: Canvas,
+) -> Element {
+    let mut panels = MaskPanel::all_of(sentence, context.calibration());
+    for (index, (panel, logits)) in panels.iter_mut().zip(forced_logits).enumerate() {
+        panel.forced = forced_words(context, sentence, index);
+        flip(&mut panel.kept, &panel.forced);
+        if !panel.forced.is_empty() && panel.probabilities.is_some() {
+            panel.probabilities = Some(logits.softened(context.calibration()));
+        }
+    }
+    let shown = if canvas.is_page { shown_judgements(context, sentence) } else { 0..panels.len() };
+    figure(&panels[shown.clone()], shown.start, canvas)
+}
+
+/// Returns the indices of the judgements whose masks are on the page.
+fn shown_judgements(context: &ViewContext, sentence: &SentenceTrace) -> Range<usize> {
+    let count = sentence.judgements.len();
+    // The masks stand in two columns, so they are shown in pairs.
+    let pairs = (MAX_SHOWN_WORDS / 2 / sentence.words.len()).max(1);
+    let first = context.settings.index("masks", count).unwrap_or(0);
+    first..count.min(first + 2 * pairs)
+}
+
+/// Makes the button that shows the next masks, unless all the masks fit on the page.
+fn pager(context: &ViewContext, sentence: &SentenceTrace) -> Html {
+    let count = sentence.judgements.len();
+    let shown = shown_judgements(context, sentence);
+    if shown.len() == count {
+        return Html::default();
+    }
+    // After the last masks, the button returns to the first ones.
+    let next_first = (shown.end < count).then(|| (shown.end + 1).to_string());
+    html! {
         <div class="row">
-            { button("Next masks", true, scene.setter("masks", (end < count).then(|| (end + 1).to_string()))) }
-            <span class="note">{ format!("{} to {end} of {count}", start + 1) }</span>
+            { button("Next masks", true, context.set_to("masks", next_first)) }
+            <span class="note">{ format!("{} to {} of {count}", shown.start + 1, shown.end) }</span>
         </div>
+    }
+}
+
+/// Makes a handler that adds a word to the setting `forced`, or removes it if it is there. The word is
+/// written as the index of its judgement, a dot, and its index in the sentence.
+fn toggle_forced_word(context: &ViewContext) -> Callback<String> {
+    let forced: BTreeSet<String> = context.settings.list("forced").map(String::from).collect();
+    context.change_settings.reform(move |word: String| {
+        let mut forced = forced.clone();
+        if !forced.remove(&word) {
+            forced.insert(word);
+        }
+        vec![change_or_reset("forced", Vec::from_iter(forced).join(","))]
     })
 }
 
-/// The words of a judgement on which the learner has overruled the policy. None can be, until the model is there.
-fn forced(scene: &Scene, sentence: &SentenceTrace, judgement: usize) -> Vec<usize> {
+/// Returns the words that the learner has forced in one judgement's mask. There are none while the
+/// model loads, because only the model can judge a changed mask.
+fn forced_words(context: &ViewContext, sentence: &SentenceTrace, judgement_index: usize) -> Vec<usize> {
+    if context.ready_model.is_none() {
+        return Vec::new();
+    }
     let is_forced = |word: &usize| {
-        scene.model.is_some() && scene.settings.list("forced").any(|own| own == format!("{judgement}.{word}"))
+        context.settings.list("forced").any(|item| item == format!("{judgement_index}.{word}"))
     };
     (0..sentence.words.len()).filter(is_forced).collect()
 }
 
-/// Each judgement with its forced words turned over.
-fn overruled(scene: &Scene, sentence: &SentenceTrace) -> Vec<Judgement> {
+/// Returns the sentence's judgements, with the forced words flipped in their masks.
+fn forced_judgements(context: &ViewContext, sentence: &SentenceTrace) -> Vec<Judgement> {
     let mut judgements = sentence.judgements.clone();
-    for (at, judgement) in judgements.iter_mut().enumerate() {
-        forced(scene, sentence, at).into_iter().for_each(|word| judgement.kept[word] ^= true);
+    for (index, judgement) in judgements.iter_mut().enumerate() {
+        flip(&mut judgement.kept, &forced_words(context, sentence, index));
     }
     judgements
 }
 
-/// `logits` are the model's under the overruled masks.
-fn draw(scene: &Scene, logits: Option<&[Logits]>, canvas: Canvas) -> Option<polyaspect_figures::Element> {
-    let sentence = scene.sentence()?;
-    let mut panels = Panel::all_of(sentence, scene.calibration());
-    for (at, ((panel, judgement), logits)) in
-        panels.iter_mut().zip(overruled(scene, sentence)).zip(logits.unwrap_or_default()).enumerate()
-    {
-        (panel.kept, panel.forced) = (judgement.kept, forced(scene, sentence, at));
-        panel.probabilities = panel
-            .probabilities
-            .map(|own| if panel.forced.is_empty() { own } else { logits.softened(scene.calibration()) });
+fn flip(mask: &mut [bool], words: &[usize]) {
+    for &word in words {
+        mask[word] = !mask[word];
     }
-    let shown = if canvas.is_page { shown(scene, sentence) } else { 0..panels.len() };
-    Some(figure(&panels[shown.clone()], shown.start, canvas))
-}
-
-#[component]
-pub fn Rats(SceneProps { scene }: &SceneProps) -> Html {
-    let any_forced = scene.settings.list("forced").next().is_some();
-    let question = scene
-        .sentence()
-        .filter(|_| any_forced)
-        .map(|own| Question::Rejudge(own.words.clone(), overruled(scene, own)));
-    let answer =
-        use_answer::<Vec<Logits>>(&scene.host, scene.model, "masks", question).filter(|_| any_forced);
-    let is_busy = any_forced && !answer.as_ref().is_some_and(|(_, is_current)| *is_current);
-    let logits: Option<Rc<Vec<_>>> = answer.and_then(|(logits, _)| logits.ok());
-
-    let titles = ["Choosing the words that count", "RATS"];
-    let Some(on_page) = draw(scene, logits.as_deref().map(Vec::as_slice), scene.canvas) else {
-        return section(scene, "rats", titles, LEAD, waiting(scene));
-    };
-    let all_forced = BTreeSet::from_iter(scene.settings.list("forced").map(String::from));
-    let force = scene.change.reform(move |word: String| {
-        let toggled = Vec::from_iter(&all_forced ^ &BTreeSet::from([word])).join(",");
-        vec![("forced", Some(toggled).filter(|own| !own.is_empty()))]
-    });
-    let for_file = {
-        let scene = scene.clone();
-        Callback::from(move |()| {
-            draw(&scene, logits.as_deref().map(Vec::as_slice), Canvas::FILE).unwrap_or_default()
-        })
-    };
-    let body = html! {
-        <>
-            <div class="figure" aria-busy={is_busy.to_string()} onclick={when(&force, |event: MouseEvent| clicked(&event))}
-                onkeydown={when(&force, |event| pressed(&event))}>{ drawn(on_page) }</div>
-            { scene.sentence().and_then(|sentence| pager(scene, sentence)) }
-            if any_forced {
-                <div class="row controls">
-                    { button("Undo forced words", true, scene.setter("forced", None)) }
-                    <span class="note">{ if scene.model.is_some() { "A dot marks a forced word." } else { "They will show once the model has loaded." } }</span>
-                </div>
-            }
-            <Rewards {scene} />
-            <Share {scene} view="rats" figure={for_file} />
-        </>
-    };
-    section(scene, "rats", titles, LEAD, body)
 }

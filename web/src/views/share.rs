@@ -1,4 +1,5 @@
-//! Takes a view elsewhere: as a picture, as a link, or as a snippet for a lesson.
+//! The menu under each view. It saves the view as a picture, and writes a link to it and the HTML that
+//! embeds it in a lesson.
 
 use std::rc::Rc;
 
@@ -6,112 +7,158 @@ use polyaspect_figures::{Element, element};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use crate::{controls::button, scene::Scene};
+use crate::{context::ViewContext, controls::button, host::Host, settings::change_or_reset};
 
-const HIDEABLE: [(&str, &str); 4] = [
+/// The values that the setting `hide` can list, each with its label in the menu.
+const HIDEABLE_PARTS: [(&str, &str); 4] = [
     ("text", "the review's box"),
     ("controls", "the controls"),
     ("notes", "the notes"),
     ("share", "this menu"),
 ];
-/// Of an iframe, in pixels.
-const HEIGHT: usize = 720;
+const IFRAME_HEIGHT_PIXELS: usize = 720;
 
 #[derive(Properties, PartialEq)]
-pub struct Props {
-    pub scene: Rc<Scene>,
+pub struct ShareProps {
+    pub context: Rc<ViewContext>,
     pub view: &'static str,
-    /// Draws the view for a file.
-    pub figure: Callback<(), Element>,
+    /// Draws the view's figure for a file. It is called only when the visitor saves one.
+    pub draw_for_file: Callback<(), Element>,
     #[prop_or_default]
     pub children: Html,
 }
 
 #[component]
-pub fn Share(Props { scene, view, figure, children }: &Props) -> Html {
-    let (is_open, hidden, outcome) = (use_state(|| false), use_state(|| vec!["share"]), use_state(|| ""));
-    let on_toggle = {
-        let is_open = is_open.clone();
+pub fn Share(props: &ShareProps) -> Html {
+    let is_open = use_state(|| false);
+    let hidden_parts = use_state(|| vec!["share"]);
+    let copy_status = use_state(|| "");
+    let ontoggle = {
+        let is_open = is_open.setter();
         move |event: Event| {
             is_open.set(event.target_unchecked_into::<web_sys::Element>().has_attribute("open"))
         }
     };
-    let menu = || {
-        let host = &scene.host;
-        let save = |extension: &'static str| {
-            let (host, figure, name) =
-                (host.clone(), figure.clone(), format!("polyaspect-{view}.{extension}"));
-            button(
-                &format!("Save as {}", extension.to_uppercase()),
-                true,
-                Callback::from(move |()| host.save_figure(&name, &figure.emit(()).to_string())),
-            )
-        };
-        let copy = |label: &str, text: &str| {
-            let (host, text, outcome) = (host.clone(), text.to_owned(), outcome.setter());
-            button(
-                label,
-                true,
-                Callback::from(move |()| {
-                    let (host, text, outcome) = (host.clone(), text.clone(), outcome.clone());
-                    spawn_local(async move {
-                        outcome.set(if host.copy(&text).await.is_ok() {
-                            "Copied."
-                        } else {
-                            "The browser would not copy it: select it below."
-                        })
-                    });
-                }),
-            )
-        };
-        let checkbox = |(part, label): (&'static str, &str)| {
-            let (hidden, is_hidden) = (hidden.clone(), hidden.contains(&part));
-            let onchange = move |_| {
-                hidden.set(
-                    hidden
-                        .iter()
-                        .copied()
-                        .filter(|own| *own != part)
-                        .chain((!is_hidden).then_some(part))
-                        .collect(),
-                )
-            };
-            html! { <label><input type="checkbox" checked={is_hidden} {onchange} />{ label }</label> }
-        };
-
-        let model = scene.settings.get("model").map(|model| host.absolute(Some(model)));
-        let text = scene.analysis.as_ref().filter(|_| *view != "lab").map(|analysis| analysis.text.clone());
-        let whole = scene.settings.with_text(text).with([("model", model)]);
-        let hide = Some(hidden.join(",")).filter(|own| !own.is_empty());
-        let embedded =
-            whole.with([("view", Some(view.replace("answer", "all"))), ("hide", hide), ("tour", None)]);
-        let script = element("script").set("type", "module").set("src", host.absolute(None));
-        let snippet = format!(
-            "{script}\n{}",
-            embedded.entries().fold(element("polyaspect-demo"), |own, (key, value)| own.set(key, value))
-        );
-        let frame = element("iframe")
-            .set("src", host.address(&embedded.to_json()))
-            .set("title", "polyaspect")
-            .set("width", "100%")
-            .set("height", HEIGHT)
-            .to_string();
-        let link = host.address(&whole.to_json());
-        html! {
-            <>
-                <div class="row">{ save("svg") }{ save("png") }{ copy("Copy link", &link) }{ copy("Copy element", &snippet) }{ copy("Copy iframe", &frame) }<span class="note" role="status">{ *outcome }</span></div>
-                <div class="row" role="group" aria-label="Hide in the embed"><span class="note">{ "In the embed, hide" }</span>{ for HIDEABLE.map(checkbox) }</div>
-                <pre class="link" tabindex="0">{ link }</pre>
-                <pre class="snippet" tabindex="0">{ snippet }</pre>
-                <pre class="frame" tabindex="0">{ frame }</pre>
-            </>
-        }
-    };
     html! {
-        <details class="share" ontoggle={on_toggle}>
+        <details class="share" {ontoggle}>
             <summary>{ "Save, link or embed" }</summary>
-            if *is_open { { menu() } }
-            { children.clone() }
+            if *is_open { { menu(props, &hidden_parts, &copy_status) } }
+            { props.children.clone() }
         </details>
     }
+}
+
+fn menu(
+    props: &ShareProps,
+    hidden_parts: &UseStateHandle<Vec<&'static str>>,
+    copy_status: &UseStateHandle<&'static str>,
+) -> Html {
+    let host = &props.context.host;
+    let snippets = Snippets::of(&props.context, props.view, hidden_parts);
+    html! {
+        <>
+            <div class="row">
+                { save_button(props, "svg") }
+                { save_button(props, "png") }
+                { copy_button("Copy link", &snippets.link, host, copy_status.setter()) }
+                { copy_button("Copy element", &snippets.element, host, copy_status.setter()) }
+                { copy_button("Copy iframe", &snippets.iframe, host, copy_status.setter()) }
+                <span class="note" role="status">{ **copy_status }</span>
+            </div>
+            <div class="row" role="group" aria-label="Hide in the embed">
+                <span class="note">{ "In the embed, hide" }</span>
+                for (part, label) in HIDEABLE_PARTS { { hide_checkbox(part, label, hidden_parts) } }
+            </div>
+            <pre class="link" tabindex="0">{ snippets.link }</pre>
+            <pre class="snippet" tabindex="0">{ snippets.element }</pre>
+            <pre class="frame" tabindex="0">{ snippets.iframe }</pre>
+        </>
+    }
+}
+
+/// The three texts that a visitor can copy.
+struct Snippets {
+    /// The URL of the page in its current state.
+    link: String,
+    /// The HTML that embeds the view as a `<polyaspect-demo>` element.
+    element: String,
+    /// The HTML that embeds the view in an `<iframe>`.
+    iframe: String,
+}
+
+impl Snippets {
+    fn of(context: &ViewContext, view: &str, hidden_parts: &[&str]) -> Self {
+        let host = &context.host;
+        let text = match &context.analysis {
+            Some(analysis) if view != "lab" => Some(analysis.text.clone()),
+            _ => None,
+        };
+        let model = context.settings.get("model").map(|model| host.model_url(model));
+        let page_settings = context.settings.with_text(text).with([("model", model)]);
+
+        // The answer cannot be shown alone, so its embed shows all the views.
+        let embedded_view = if view == "answer" { "all" } else { view };
+        let embed_settings = page_settings.with([
+            ("view", Some(embedded_view.into())),
+            change_or_reset("hide", hidden_parts.join(",")),
+            ("tour", None),
+        ]);
+        let script = element("script").set("type", "module").set("src", host.script_url());
+        let mut demo = element("polyaspect-demo");
+        for (key, value) in embed_settings.entries() {
+            demo = demo.set(key, value);
+        }
+        let iframe = element("iframe")
+            .set("src", host.page_url(&embed_settings.to_json()))
+            .set("title", "polyaspect")
+            .set("width", "100%")
+            .set("height", IFRAME_HEIGHT_PIXELS);
+
+        Self {
+            link: host.page_url(&page_settings.to_json()),
+            element: format!("{script}\n{demo}"),
+            iframe: iframe.to_string(),
+        }
+    }
+}
+
+fn save_button(props: &ShareProps, extension: &str) -> Html {
+    let host = props.context.host.clone();
+    let draw_for_file = props.draw_for_file.clone();
+    let file_name = format!("polyaspect-{}.{extension}", props.view);
+    let on_press =
+        Callback::from(move |()| host.save_figure(&file_name, &draw_for_file.emit(()).to_string()));
+    button(&format!("Save as {}", extension.to_uppercase()), true, on_press)
+}
+
+fn copy_button(label: &str, text: &str, host: &Host, status: UseStateSetter<&'static str>) -> Html {
+    let host = host.clone();
+    let text = text.to_owned();
+    button(
+        label,
+        true,
+        Callback::from(move |()| spawn_local(copy(host.clone(), text.clone(), status.clone()))),
+    )
+}
+
+async fn copy(host: Host, text: String, status: UseStateSetter<&'static str>) {
+    match host.copy(&text).await {
+        Ok(_) => status.set("Copied."),
+        Err(_) => status.set("The browser would not copy it: select it below."),
+    }
+}
+
+fn hide_checkbox(part: &'static str, label: &str, hidden_parts: &UseStateHandle<Vec<&'static str>>) -> Html {
+    let is_hidden = hidden_parts.contains(&part);
+    let hidden_parts = hidden_parts.clone();
+    let onchange = move |_| {
+        let mut parts = hidden_parts.to_vec();
+        if is_hidden {
+            parts.retain(|&hidden| hidden != part);
+        } else {
+            parts.push(part);
+        }
+        hidden_parts.set(parts);
+    };
+    html! { <label><input type="checkbox" checked={is_hidden} {onchange} />{ label }</label> }
 }

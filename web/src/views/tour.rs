@@ -1,140 +1,196 @@
-//! The guided tour: each stop shows a view in some state, beside the equation that it draws.
+//! The guided tour. Each stop puts one view into a chosen state, and shows the equation that the view draws.
 
 use yew::prelude::*;
 
 use crate::{
-    controls::{button, main_button, when},
-    scene::SceneProps,
-    settings::{Change, Settings},
+    context::{ViewContext, ViewProps},
+    controls::{button, filter_events, main_button},
+    settings::{Settings, change_or_reset, index_change},
 };
 
 struct Stop {
     view: &'static str,
     title: &'static str,
     text: &'static str,
-    /// Where it comes from, and the equation.
-    equation: [&'static str; 2],
-    /// An empty value brings back the default.
+    /// The paper that the equation comes from, and its number there.
+    source: &'static str,
+    equation: &'static str,
+    /// The settings that the stop changes. An empty value restores the default.
     settings: &'static [(&'static str, &'static str)],
 }
 
-#[rustfmt::skip]
 const STOPS: [Stop; 10] = [
     Stop {
-        view: "answer", title: "Two opinions in one sentence",
-        text: "The model finds what is talked about, and judges each thing apart. The only human labels that it saw were English.",
-        equation: ["RTCLD (5), at T = 1", "p(y | sentence, aspect) = softmax(z)"], settings: &[],
+        view: "answer",
+        title: "Two opinions in one sentence",
+        text: "The model finds what is talked about, and judges each thing apart. The only human labels \
+            that it saw were English.",
+        source: "RTCLD (5), at T = 1",
+        equation: "p(y | sentence, aspect) = softmax(z)",
+        settings: &[],
     },
     Stop {
-        view: "tan", title: "Three stacks",
-        text: "TAN starts with every word in the buffer. A GRU reads each stack, and the three vectors make up the configuration. Press Play.",
-        equation: ["TAN (1)", "h = tanh(W [output; candidate; buffer] + b)"], settings: &[("mode", ""), ("step", "0")],
+        view: "tan",
+        title: "Three stacks",
+        text: "TAN starts with every word in the buffer. A GRU reads each stack, and the three vectors make \
+            up the configuration. Press Play.",
+        source: "TAN (1)",
+        equation: "h = tanh(W [output; candidate; buffer] + b)",
+        settings: &[("mode", ""), ("step", "0")],
     },
     Stop {
-        view: "tan", title: "Three actions",
-        text: "From the configuration a classifier chooses the next action. Here a term is about to close. An illegal action gets no probability.",
-        equation: ["TAN (2)", "p(action) = softmax(W h + b)"], settings: &[("mode", ""), ("step", "")],
+        view: "tan",
+        title: "Three actions",
+        text: "From the configuration a classifier chooses the next action. Here a term is about to close. \
+            An illegal action gets no probability.",
+        source: "TAN (2)",
+        equation: "p(action) = softmax(W h + b)",
+        settings: &[("mode", ""), ("step", "")],
     },
     Stop {
-        view: "tan", title: "Partial trees",
-        text: "The output stack is read as trees, one root after another, since languages differ less in their trees than in their word order.",
-        equation: ["TAN (8)", "hᵢ = tanh(Wᵥ xᵢ + Σⱼ W_relation(i, j) hⱼ + b)"], settings: &[("mode", ""), ("step", "7")],
+        view: "tan",
+        title: "Partial trees",
+        text: "The output stack is read as trees, one root after another, since languages differ less in \
+            their trees than in their word order.",
+        source: "TAN (8)",
+        equation: "hᵢ = tanh(Wᵥ xᵢ + Σⱼ W_relation(i, j) hⱼ + b)",
+        settings: &[("mode", ""), ("step", "7")],
     },
     Stop {
-        view: "rats", title: "A mask for each aspect",
-        text: "A policy gives each word a probability of being kept. Press a word to overrule it, and watch the polarity.",
-        equation: ["RTCLD (1) and (3)", "aₜ ~ π(keep | historyₜ, wordₜ, aspect)"], settings: &[("draw", "")],
+        view: "rats",
+        title: "A mask for each aspect",
+        text: "A policy gives each word a probability of being kept. Press a word to overrule it, and watch \
+            the polarity.",
+        source: "RTCLD (1) and (3)",
+        equation: "aₜ ~ π(keep | historyₜ, wordₜ, aspect)",
+        settings: &[("draw", "")],
     },
     Stop {
-        view: "rats", title: "What a mask earns",
-        text: "No mask was ever labelled. Each sampled one earns more the better the student does under it, and pays γ for its length.",
-        equation: ["RTCLD (2)", "R = − L_task − L_teacher − γ N′ / N"], settings: &[("draw", "1")],
+        view: "rats",
+        title: "What a mask earns",
+        text: "No mask was ever labelled. Each sampled one earns more the better the student does under it, \
+            and pays γ for its length.",
+        source: "RTCLD (2)",
+        equation: "R = − L_task − L_teacher − γ N′ / N",
+        settings: &[("draw", "1")],
     },
     Stop {
-        view: "distillation", title: "Temperature",
-        text: "At T = 1 the teacher's least likely class hardly shows. Raise the temperature to see how it ranks them all.",
-        equation: ["RTCLD (5)", "p = softmax(z / T)"], settings: &[("temperature", "1"), ("teacher", "")],
+        view: "distillation",
+        title: "Temperature",
+        text: "At T = 1 the teacher's least likely class hardly shows. Raise the temperature to see how it \
+            ranks them all.",
+        source: "RTCLD (5)",
+        equation: "p = softmax(z / T)",
+        settings: &[("temperature", "1"), ("teacher", "")],
     },
     Stop {
-        view: "distillation", title: "Two losses",
-        text: "The label pushes one logit up and the others down. The teacher pushes all three towards its own distribution.",
-        equation: ["RTCLD (6)", "L = − log p(y) + T² KL(teacher ‖ student)"], settings: &[("temperature", "")],
+        view: "distillation",
+        title: "Two losses",
+        text: "The label pushes one logit up and the others down. The teacher pushes all three towards its \
+            own distribution.",
+        source: "RTCLD (6)",
+        equation: "L = − log p(y) + T² KL(teacher ‖ student)",
+        settings: &[("temperature", "")],
     },
     Stop {
-        view: "lab", title: "REINFORCE",
-        text: "Press Train. Masks that earn more than their fellows become likelier, and the masks sharpen. Then raise γ.",
-        equation: ["RTCLD (8)", "∇J = Σₜ (R − baseline) ∇ log π(aₜ)"], settings: &[("lab", "open"), ("lab-lambda", "0")],
+        view: "lab",
+        title: "REINFORCE",
+        text: "Press Train. Masks that earn more than their fellows become likelier, and the masks sharpen. \
+            Then raise γ.",
+        source: "RTCLD (8)",
+        equation: "∇J = Σₜ (R − baseline) ∇ log π(aₜ)",
+        settings: &[("lab", "open"), ("lab-lambda", "0")],
     },
     Stop {
-        view: "lab", title: "Gradient reversal",
-        text: "A discriminator learns to tell the languages apart, and its gradient reaches the projection reversed. Train on with λ = 1, and the two clouds merge.",
-        equation: ["RTCLD (7), and TAN (3) to (7)", "θ ← θ − η (∇L_task − λ ∇L_language)"], settings: &[("lab", "open"), ("lab-lambda", "1")],
+        view: "lab",
+        title: "Gradient reversal",
+        text: "A discriminator learns to tell the languages apart, and its gradient reaches the projection \
+            reversed. Train on with λ = 1, and the two clouds merge.",
+        source: "RTCLD (7), and TAN (3) to (7)",
+        equation: "θ ← θ − η (∇L_task − λ ∇L_language)",
+        settings: &[("lab", "open"), ("lab-lambda", "1")],
     },
 ];
 
-fn number(settings: &Settings) -> Option<usize> {
-    settings.number("tour", 1..=STOPS.len())
+fn stop_index(settings: &Settings) -> Option<usize> {
+    settings.index("tour", STOPS.len())
 }
 
-/// The view that the tour is at.
-pub fn view(settings: &Settings) -> Option<&'static str> {
-    number(settings).map(|number| STOPS[number - 1].view)
-}
-
-fn go_to(number: usize) -> Vec<Change> {
-    let stop = STOPS.get(number.wrapping_sub(1));
-    let settings = stop
-        .iter()
-        .flat_map(|stop| stop.settings)
-        .map(|&(key, value)| (key, Some(value.to_owned()).filter(|own| !own.is_empty())));
-    settings.chain([("tour", stop.map(|_| number.to_string()))]).collect()
+/// Returns the view that the tour is showing, if a tour is in progress.
+pub fn toured_view(settings: &Settings) -> Option<&'static str> {
+    Some(STOPS[stop_index(settings)?].view)
 }
 
 #[component]
-pub fn Tour(SceneProps { scene }: &SceneProps) -> Html {
-    let number = number(&scene.settings);
-    use_effect_with((scene.host.clone(), view(&scene.settings)), |(host, view)| {
-        view.iter().for_each(|view| host.reveal(view))
+pub fn Tour(ViewProps { context }: &ViewProps) -> Html {
+    let index = stop_index(&context.settings);
+    use_effect_with((context.host.clone(), toured_view(&context.settings)), |(host, view)| {
+        if let Some(view) = view {
+            host.scroll_to(view);
+        }
     });
-    use_effect_with((scene.host.clone(), number.is_some()), |(host, is_on)| {
-        is_on.then(|| host.focus("tour")).unwrap_or(())
+    use_effect_with((context.host.clone(), index.is_some()), |(host, is_in_progress)| {
+        if *is_in_progress {
+            host.focus("tour");
+        }
     });
-    let Some(number) = number else { return Html::default() };
-    let Stop { title, text, equation: [source, equation], .. } = STOPS[number - 1];
-    let to = |number: usize| {
-        let host = scene.host.clone();
-        scene.change.reform(move |()| {
-            if !(1..=STOPS.len()).contains(&number) {
-                host.focus("review");
-            }
-            go_to(number)
-        })
+
+    let Some(index) = index else { return Html::default() };
+    let stop = &STOPS[index];
+    let close = close_tour(context);
+    let onkeydown = filter_events(&close, |event: KeyboardEvent| (event.key() == "Escape").then_some(()));
+    let next_or_finish = if index + 1 < STOPS.len() {
+        main_button("Next", go_to_stop(context, index + 1))
+    } else {
+        main_button("Finish", close.clone())
     };
     html! {
-        <aside id="tour" tabindex="-1" aria-label="Tour" onkeydown={when(&to(0), |event: KeyboardEvent| (event.key() == "Escape").then_some(()))}>
+        <aside id="tour" tabindex="-1" aria-label="Tour" {onkeydown}>
             <div aria-live="polite">
-                <h2>{ title }{ " " }<small>{ format!("{number} of {}", STOPS.len()) }</small></h2>
-                <p>{ text }</p>
-                <p><span class="equation">{ subscripted(equation) }</span>{ " " }<span class="note">{ source }</span></p>
+                <h2>{ stop.title }{ " " }<small>{ format!("{} of {}", index + 1, STOPS.len()) }</small></h2>
+                <p>{ stop.text }</p>
+                <p>
+                    <span class="equation">{ with_subscripts(stop.equation) }</span>
+                    { " " }
+                    <span class="note">{ stop.source }</span>
+                </p>
             </div>
             <div class="row">
-                { main_button(if number == STOPS.len() { "Finish" } else { "Next" }, to(number + 1)) }
-                { button("Previous", number > 1, to(number - 1)) }
-                { button("Close", true, to(0)) }
+                { next_or_finish }
+                { button("Previous", index > 0, go_to_stop(context, index.saturating_sub(1))) }
+                { button("Close", true, close) }
             </div>
         </aside>
     }
 }
 
-/// The letters after an underscore are a subscript.
-fn subscripted(equation: &'static str) -> Html {
-    let part = |(at, part): (usize, &'static str)| {
-        let (lowered, rest) = part.split_at(if at == 0 {
-            0
-        } else {
-            part.find(|c: char| !c.is_alphabetic()).unwrap_or(part.len())
-        });
-        html! { <><sub>{ lowered }</sub>{ rest }</> }
-    };
-    equation.split('_').enumerate().map(part).collect()
+fn go_to_stop(context: &ViewContext, index: usize) -> Callback<()> {
+    context.change_settings.reform(move |()| {
+        let mut changes = Vec::new();
+        for &(key, value) in STOPS[index].settings {
+            changes.push(change_or_reset(key, value.into()));
+        }
+        changes.push(index_change("tour", index));
+        changes
+    })
+}
+
+/// Makes a handler that ends the tour. The focus moves to the review, since the tour's buttons disappear.
+fn close_tour(context: &ViewContext) -> Callback<()> {
+    let host = context.host.clone();
+    context.change_settings.reform(move |()| {
+        host.focus("review");
+        vec![("tour", None)]
+    })
+}
+
+/// Shows an equation. The letters that follow an underscore become a subscript.
+fn with_subscripts(equation: &'static str) -> Html {
+    let parts = equation.split('_').enumerate().map(|(index, part)| {
+        let letters_end = part.find(|c: char| !c.is_alphabetic()).unwrap_or(part.len());
+        let follows_underscore = index > 0;
+        let (subscript, rest) = if follows_underscore { part.split_at(letters_end) } else { ("", part) };
+        html! { <><sub>{ subscript }</sub>{ rest }</> }
+    });
+    parts.collect()
 }

@@ -1,5 +1,7 @@
-//! The model's side of the page. `static/builds.js` loads one of three builds of this crate: for
+//! The model's side of the page. `web/site/scripts/builds.js` loads one of three builds of this crate: for
 //! the CPU with relaxed SIMD, for the CPU without, or with the `webgpu` feature.
+
+mod answers;
 
 use burn::tensor::Device;
 use polyaspect_model::{Model, text};
@@ -42,7 +44,7 @@ impl Analyzer {
 
     /// The answer to a `Question`. Both are JSON.
     pub async fn answer(&self, question: String) -> Result<String, JsError> {
-        Ok(self.0.answer(&serde_json::from_str(&question)?).await?)
+        answers::answer(&self.0, &serde_json::from_str(&question)?).await
     }
 
     /// Runs the encoder alone on a text, for the benchmark.

@@ -9,8 +9,9 @@ use crate::corpus::CorpusSentence;
 const KEY_LETTERS: usize = 24;
 
 pub struct HoldOut {
+    /// One review in this many is held out.
     every: usize,
-    /// By a sentence's start and by its end, whether it is held out.
+    /// Whether each sentence so far is held out, under its first letters and under its last.
     seen: HashMap<String, bool>,
 }
 
@@ -19,12 +20,13 @@ impl HoldOut {
         Self { every, seen: HashMap::new() }
     }
 
-    /// By its review alone.
+    /// Whether the sentence's review is held out, whatever other corpora say.
     pub fn holds_review(&self, sentence: &CorpusSentence) -> bool {
         (sentence.review + 1).is_multiple_of(self.every)
     }
 
-    /// The first corpus is divided by its reviews. The others follow it where they repeat it.
+    /// Whether a sentence is held out. The first corpus is divided by its reviews. A later one is too,
+    /// except that a sentence which repeats an earlier one falls on the same side.
     pub fn holds(&mut self, sentence: &CorpusSentence, corpus: usize) -> bool {
         let letters: Vec<char> =
             sentence.labelled.text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
@@ -32,7 +34,9 @@ impl HoldOut {
         let keys = [&letters[..length], &letters[letters.len() - length..]].map(String::from_iter);
         let earlier = keys.iter().filter_map(|key| self.seen.get(key).copied()).max().filter(|_| corpus > 0);
         let is_held = earlier.unwrap_or_else(|| self.holds_review(sentence));
-        keys.into_iter().for_each(|key| *self.seen.entry(key).or_default() |= is_held);
+        for key in keys {
+            *self.seen.entry(key).or_default() |= is_held;
+        }
         is_held
     }
 }

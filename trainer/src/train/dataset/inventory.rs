@@ -4,10 +4,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use polyaspect_model::labels::{Domain, Labels, aspect_wording, plain_spelling};
+use serde::de::DeserializeOwned;
 
-use super::parallel::{Origin, Parallel};
+use super::parallel::{CorpusFiles, ParallelSentence};
 use crate::{
-    Error, Result, files,
+    error::{Error, Result},
+    files,
     recipe::{Data, Locations},
 };
 
@@ -17,10 +19,10 @@ const ONLY_CATEGORY: &str = "GENERAL";
 /// Each domain's categories, with their other spellings.
 type Mapping = BTreeMap<String, BTreeMap<String, Vec<String>>>;
 
-/// An aspect's index counts the categories, and then the phrases.
+/// Every aspect of a run. An aspect's index counts the categories, and then the phrases.
 #[derive(Clone, Debug)]
 pub struct Inventory {
-    /// With the categories in alphabetical order.
+    /// The domains, and the categories in alphabetical order.
     pub labels: Labels,
     /// The labels that the mapping lacks, in alphabetical order.
     phrases: Vec<String>,
@@ -29,59 +31,59 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    /// Takes stock of the labels, and respells them by the recipe's mapping.
-    pub fn take(
-        sentences: &mut [Parallel],
-        origins: &[Origin],
+    /// Lists the aspects of the sentences' labels, and respells those labels by the recipe's mapping.
+    pub(super) fn of(
+        sentences: &mut [ParallelSentence],
+        corpora: &[CorpusFiles],
         data: &Data,
         locations: &Locations,
     ) -> Result<Self> {
-        let mapping = data.categories.as_ref().map(|path| files::read_toml(&locations.resolve(path)));
-        let mapping: Mapping = mapping.transpose()?.unwrap_or_default();
-        for domain in BTreeSet::from_iter(origins.iter().map(|origin| &origin.domain)) {
-            let own = sentences.iter_mut().filter(|own| origins[own.corpus].domain == *domain);
-            let mut labels = Vec::from_iter(
-                own.flat_map(|own| &mut own.sentence.labelled.opinions).map(|opinion| &mut opinion.category),
-            );
-            if labels.iter().all(|label| label.is_none()) {
-                labels.iter_mut().for_each(|label| **label = Some(ONLY_CATEGORY.into()));
-            }
-        }
-        let (mut by_domain, mut phrases) = (BTreeMap::<_, BTreeSet<_>>::new(), BTreeSet::new());
-        for Parallel { corpus, sentence, .. } in sentences {
-            let domain = &origins[*corpus].domain;
+        give_a_category_where_there_are_none(sentences, corpora);
+        let mapping: Mapping = read_if_named(&data.categories, locations)?;
+        let mut by_domain = BTreeMap::<_, BTreeSet<_>>::new();
+        let mut phrases = BTreeSet::new();
+        for ParallelSentence { corpus, sentence, .. } in sentences {
+            let domain = &corpora[*corpus].domain;
             for label in sentence.labelled.opinions.iter_mut().filter_map(|opinion| opinion.category.as_mut())
             {
-                let category = mapping.get(domain).map_or(Some(label.clone()), |own| category_of(label, own));
-                *label = category.clone().unwrap_or_else(|| plain_spelling(label));
-                if category.is_some() { by_domain.entry(domain).or_default() } else { &mut phrases }
-                    .insert(label.clone());
+                let category = match mapping.get(domain) {
+                    Some(spellings) => category_of(label, spellings),
+                    None => Some(label.clone()),
+                };
+                if let Some(category) = category {
+                    *label = category;
+                    by_domain.entry(domain).or_default().insert(label.clone());
+                } else {
+                    *label = plain_spelling(label);
+                    phrases.insert(label.clone());
+                }
             }
         }
 
         let categories = Vec::from_iter(BTreeSet::from_iter(by_domain.values().flatten().cloned()));
         let mut domains: Vec<Domain> = Vec::new();
-        for Origin { domain: name, .. } in origins {
-            let own = by_domain
-                .get(name)
-                .ok_or_else(|| Error::Usage(format!("no opinion of the domain `{name}` has a category")))?;
+        for CorpusFiles { domain: name, .. } in corpora {
+            let Some(in_domain) = by_domain.get(name) else {
+                return Err(Error::Recipe(format!("no opinion of the domain `{name}` has a category")));
+            };
             if domains.iter().all(|known| known.name != *name) {
-                let categories =
-                    own.iter().map(|own| categories.partition_point(|other| other < own)).collect();
-                domains.push(Domain { name: name.clone(), categories });
+                let index_of = |category| categories.partition_point(|other| other < category);
+                domains.push(Domain {
+                    name: name.clone(),
+                    categories: in_domain.iter().map(index_of).collect(),
+                });
             }
         }
 
-        let lexicon = data.lexicon.as_ref().map(|path| files::read_toml(&locations.resolve(path)));
-        let mut lexicon: BTreeMap<String, Vec<String>> = lexicon.transpose()?.unwrap_or_default();
-        // An aspect that the lexicon lacks goes by its own words.
-        let names = |aspect: &String| {
+        let mut lexicon: BTreeMap<String, Vec<String>> = read_if_named(&data.lexicon, locations)?;
+        // An aspect that the lexicon lacks is named by the words of its label.
+        let names_of = |aspect: &String| {
             lexicon
                 .remove(aspect)
                 .filter(|names| !names.is_empty())
                 .unwrap_or_else(|| vec![aspect_wording(aspect)])
         };
-        let names = categories.iter().chain(&phrases).map(names).collect();
+        let names = categories.iter().chain(&phrases).map(names_of).collect();
         Ok(Self { labels: Labels { domains, categories }, phrases: Vec::from_iter(phrases), names })
     }
 
@@ -102,10 +104,28 @@ impl Inventory {
     }
 }
 
+fn read_if_named<T: DeserializeOwned + Default>(path: &Option<String>, locations: &Locations) -> Result<T> {
+    path.as_ref().map_or(Ok(T::default()), |path| files::read_toml(&locations.resolve(path)))
+}
+
+/// A domain needs at least one category, even if its corpora label only terms.
+fn give_a_category_where_there_are_none(sentences: &mut [ParallelSentence], corpora: &[CorpusFiles]) {
+    for domain in BTreeSet::from_iter(corpora.iter().map(|corpus| &corpus.domain)) {
+        let in_domain = sentences.iter_mut().filter(|parallel| corpora[parallel.corpus].domain == *domain);
+        let opinions =
+            Vec::from_iter(in_domain.flat_map(|parallel| &mut parallel.sentence.labelled.opinions));
+        if opinions.iter().all(|opinion| opinion.category.is_none()) {
+            for opinion in opinions {
+                opinion.category = Some(ONLY_CATEGORY.into());
+            }
+        }
+    }
+}
+
 fn category_of(label: &str, categories: &BTreeMap<String, Vec<String>>) -> Option<String> {
     let label = plain_spelling(label);
     let means = |(name, others): &(&String, &Vec<String>)| {
-        others.iter().chain([*name]).any(|own| plain_spelling(own) == label)
+        others.iter().chain([*name]).any(|spelling| plain_spelling(spelling) == label)
     };
     categories.iter().find(means).map(|(name, _)| name.clone())
 }

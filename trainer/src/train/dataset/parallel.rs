@@ -8,16 +8,16 @@ use polyaspect_model::{
 };
 
 use crate::{
-    Result,
     corpus::{CorpusSentence, Translation, read_labels, read_text, read_translations},
-    error::InFile,
+    error::{InFile, Result},
     recipe::{Locations, MAIN_CORPUS, Recipe, SOURCE_LANGUAGE, Task, Teaches},
 };
 
+/// In a path, this stands for the name of each language.
 const LANGUAGE: &str = "{language}";
 
 /// A corpus of a recipe, with its paths written out.
-pub struct Origin {
+pub struct CorpusFiles {
     pub name: String,
     pub domain: String,
     pub teaches: Teaches,
@@ -29,17 +29,17 @@ pub struct Origin {
 }
 
 /// A sentence with its translations.
-pub struct Parallel {
-    /// The index of its [`Origin`].
+pub struct ParallelSentence {
+    /// The index of its [`CorpusFiles`].
     pub corpus: usize,
     pub sentence: CorpusSentence,
     pub translations: Vec<Translation>,
 }
 
-impl Origin {
-    /// The main corpus first.
+impl CorpusFiles {
+    /// Every corpus of a recipe, with the main one first.
     pub fn all_of(Recipe { data, about, .. }: &Recipe) -> Vec<Self> {
-        let domain = about.as_ref().map(|about| about.domain.clone()).unwrap_or_default();
+        let domain = about.as_ref().map_or_default(|about| about.domain.clone());
         let mut all = vec![Self {
             name: MAIN_CORPUS.into(),
             domain: domain.clone(),
@@ -65,48 +65,62 @@ impl Origin {
         all
     }
 
-    fn read(&self, corpus: usize, locations: &Locations) -> Result<Vec<Parallel>> {
-        let (mut all, read) =
-            (Vec::new(), if self.teaches == Teaches::Text { read_text } else { read_labels });
+    fn read(&self, corpus: usize, locations: &Locations) -> Result<Vec<ParallelSentence>> {
+        let read = if self.teaches == Teaches::Text { read_text } else { read_labels };
+        let mut all = Vec::new();
         for (part, labels) in self.labels.iter().map(|path| locations.resolve(path)).enumerate() {
             let mut sentences: Vec<_> = read(&labels)?
                 .into_iter()
-                .map(|sentence| Parallel { corpus, sentence, translations: vec![] })
+                .map(|sentence| ParallelSentence { corpus, sentence, translations: vec![] })
                 .collect();
             for path in self.translations.iter().map(|paths| locations.resolve(&paths[part])) {
-                let own = read_translations(&path)?;
-                if own.len() != sentences.len() {
-                    let (found, expected, labels) = (own.len(), sentences.len(), labels.display());
-                    return Err(format!("it has {found} sentences, but {labels} has {expected}"))
-                        .in_file(&path);
+                let translations = read_translations(&path)?;
+                if translations.len() != sentences.len() {
+                    let found = translations.len();
+                    return Err(format!(
+                        "it has {found} sentences, but {} has {}",
+                        labels.display(),
+                        sentences.len()
+                    ))
+                    .in_file(&path);
                 }
-                sentences.iter_mut().zip(own).for_each(|(sentence, own)| sentence.translations.push(own));
+                for (sentence, translation) in sentences.iter_mut().zip(translations) {
+                    sentence.translations.push(translation);
+                }
             }
             all.extend(sentences);
         }
         if self.teaches == Teaches::Contrasts {
-            all.retain(|own| own.sentence.labelled.is_mixed());
-            all.iter_mut().for_each(|own| own.sentence.labelled.opinions.retain(is_two_way));
+            all.retain(|parallel| parallel.sentence.labelled.is_mixed());
+            for parallel in &mut all {
+                parallel.sentence.labelled.opinions.retain(is_two_way);
+            }
         }
         Ok(all)
     }
 }
 
 /// Every sentence of every corpus, with the labels that the recipe's task uses.
-pub fn read_parallel(origins: &[Origin], recipe: &Recipe, locations: &Locations) -> Result<Vec<Parallel>> {
+pub fn read_parallel(
+    corpora: &[CorpusFiles],
+    recipe: &Recipe,
+    locations: &Locations,
+) -> Result<Vec<ParallelSentence>> {
     let mut all = Vec::new();
-    for (corpus, origin) in origins.iter().enumerate() {
-        all.extend(origin.read(corpus, locations)?);
+    for (corpus, files) in corpora.iter().enumerate() {
+        all.extend(files.read(corpus, locations)?);
     }
     if recipe.task == Task::Polarity {
         keep_two_way(
-            all.iter_mut().map(|own| &mut own.sentence.labelled).collect(),
+            all.iter_mut().map(|parallel| &mut parallel.sentence.labelled).collect(),
             recipe.data.min_category_size,
         );
-        all.retain(|own| !own.sentence.labelled.opinions.is_empty());
-        for own in &mut all {
-            own.sentence.has_lost_term = false;
-            own.translations.iter_mut().for_each(|translation| translation.terms = Some(vec![]));
+        all.retain(|parallel| !parallel.sentence.labelled.opinions.is_empty());
+        for parallel in &mut all {
+            parallel.sentence.has_lost_term = false;
+            for translation in &mut parallel.translations {
+                translation.terms = Some(vec![]);
+            }
         }
     }
     Ok(all)

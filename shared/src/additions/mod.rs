@@ -1,0 +1,14 @@
+//! What we add to the two papers' networks. Each addition wraps a paper's part and leaves it as it is.
+//!
+//! The additions that only change the training data, such as the labeller and joined sentences, are in
+//! the trainer.
+
+mod blind_reward;
+mod calibration;
+mod detector;
+mod guidance;
+
+pub use blind_reward::BlindReward;
+pub use calibration::Calibration;
+pub use detector::{DetectionLabel, Detector, pool_close_categories};
+pub use guidance::GuidedStudent;

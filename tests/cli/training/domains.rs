@@ -1,0 +1,114 @@
+//! Recipes with several corpora and a labeller.
+
+use std::process::Command;
+
+use polyaspect::{Backend, load_model};
+use serde_json::{Value, json};
+
+use crate::{
+    support::*,
+    tiny::{curve, recipe_from},
+};
+
+fn train(scratch: &Scratch, out: &str) -> Command {
+    polyaspect(&["train", "tests/fixtures/tiny-domains.toml", "--resume", "--out", &scratch.path(out)])
+}
+
+#[test]
+fn a_labelled_student_has_its_domains_and_resumes_stage_by_stage() {
+    let scratch = Scratch::new();
+    let path = train(&scratch, "run").succeeds();
+    let model = load_model(Some(path.trim().as_ref()), Backend::Cpu).unwrap();
+    assert_eq!(Vec::from_iter(model.labels.categories_of(1)), ["BIKE#COMFORT", "BIKE#PARTS"]);
+    // The recipe has no teacher, so these are the labeller's soft polarities.
+    assert!(
+        curve(&scratch, "run/student.metrics.jsonl", "train", "distillation").iter().any(|&loss| loss > 0.0)
+    );
+    for adversary in ["language", "translation"].map(|name| format!("{name}_discriminator")) {
+        // The native text is of bicycles, which have English sentences and no translations.
+        assert_eq!(
+            curve(&scratch, "run/student.metrics.jsonl", "train", &adversary).is_empty(),
+            adversary.starts_with('t')
+        );
+    }
+    polyaspect(&["analyze", "--text", "Hola", "--model", &scratch.path("run/labeller/model.safetensors")])
+        .succeeds();
+
+    train(&scratch, "broken").args(["--only", "labeller"]).killed_at("student 24/");
+    train(&scratch, "broken").args(["--only", "labeller"]).succeeds();
+    train(&scratch, "broken").killed_at("student 60/120");
+    train(&scratch, "broken").succeeds();
+    assert!(scratch.read("broken/model.safetensors") == scratch.read("run/model.safetensors"));
+}
+
+#[test]
+fn a_student_learns_to_tell_most_texts_of_each_domain() {
+    let scratch = Scratch::new();
+    let recipe =
+        scratch.write("recipe.toml", recipe_from("tiny-domains", &[("epochs = 1\n", "epochs = 5\n")]));
+    let path = polyaspect(&["train", &recipe, "--data-dir", ".", "--out", &scratch.path("run")]).succeeds();
+    let domains = |file, options: &[&str]| -> Value {
+        json_lines(
+            &polyaspect(&["evaluate", file, "--json", "--model", path.trim()]).args(options).succeeds(),
+        )[0]["domains"]
+            .clone()
+    };
+    assert!(domains("recipes/tutorial/labels.csv", &[])["bicycles"].as_u64() > Some(20));
+    assert!(domains("recipes/quick/en.xml", &[])["restaurants"].as_u64() > Some(50));
+    assert_eq!(
+        domains("recipes/tutorial/labels.csv", &["--domain", "Restaurants"]),
+        json!({"restaurants": 40})
+    );
+}
+
+#[test]
+fn native_text_gets_the_labellers_unpooled_scores_for_the_categories_of_its_domain() {
+    let scratch = Scratch::new();
+    // Each of 20 categories is as likely as the next, so pooling would raise one of them to 0.5.
+    let rows = (0..100).map(|row| format!("The screen was fine {row} times.,PART#{},positive\n", row % 20));
+    let phones = scratch.write("phones.csv", format!("text,category,polarity\n{}", String::from_iter(rows)));
+    // The student meets this domain before the bicycles, and the labeller, which skips native text, after them.
+    let corpora = r#"
+        [[data.more]]
+        name = "early"
+        domain = "phones"
+        files = "recipes/tutorial/reviews-es.txt"
+        teaches = "text"
+        language = "es"
+
+        [[data.more]]"#;
+    let last_corpus =
+        format!("[[data.more]]\nname = \"phones\"\ndomain = \"phones\"\nfiles = {phones:?}\n[vocabulary]");
+    let changes = [
+        ("[[data.more]]", corpora),
+        ("[vocabulary]", &last_corpus[..]),
+        ("main = 1200, bicycles = 600, native = 120", "main = 1, early = 20"),
+    ];
+    let recipe = scratch.write("recipe.toml", recipe_from("tiny-domains", &changes));
+    polyaspect(&["train", &recipe, "--data-dir", ".", "--only", "labeller", "--out", &scratch.path("run")])
+        .succeeds();
+
+    let labeller =
+        load_model(Some(scratch.path("run/labeller/model.safetensors").as_ref()), Backend::Cpu).unwrap();
+    let file = scratch.names_in("run/labeller").into_iter().find(|name| name.ends_with(".json")).unwrap();
+    let stored: Value = serde_json::from_slice(&scratch.read(&format!("run/labeller/{file}"))).unwrap();
+    let labels =
+        stored.as_object().unwrap().values().flat_map(|sentence| sentence["categories"].as_array().unwrap());
+    let name_of = |label: &Value| &labeller.labels.categories[label["category"].as_u64().unwrap() as usize];
+    assert!(labels.clone().all(|label| !name_of(label).starts_with("BIKE")), "{stored}");
+    assert!(labels.clone().filter(|label| name_of(label).starts_with("PART")).count() > 20, "{stored}");
+    assert!(labels.clone().all(|label| label["score"] != 0.5), "{stored}");
+}
+
+#[test]
+fn the_checkpoints_of_a_run_with_a_labeller_resume() {
+    let scratch = Scratch::new();
+    scratch.copy("tests/fixtures/format-3", "run");
+    let progress = String::from_utf8(train(&scratch, "run").with_input(b"").stderr).unwrap();
+    assert!(
+        progress.contains("student 120/120")
+            && !progress.contains("student 20/120")
+            && !progress.contains("student 12/"),
+        "{progress}"
+    );
+}

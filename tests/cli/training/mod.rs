@@ -1,0 +1,9 @@
+//! The tests that train models. They take minutes, so `cargo test-quick` leaves them out.
+
+mod domains;
+mod lab;
+mod methods;
+mod recipes;
+mod reproduce;
+mod runs;
+mod tutorial;

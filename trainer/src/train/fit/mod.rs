@@ -1,0 +1,11 @@
+//! The training loop that all stages share, with its checkpoints and its log.
+
+mod checkpoint;
+mod curves;
+mod progress;
+mod stage;
+mod training_loop;
+
+pub use checkpoint::Identity;
+pub use stage::{Check, Plan, Stage, StepContext};
+pub use training_loop::fit;

@@ -1,0 +1,3 @@
+//! The worker for the CPU, with relaxed SIMD.
+
+pub use polyaspect_worker::Analyzer;
