@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
 import { test } from "node:test";
 
-import { assertClose, commandAnswer, serve, setUp, temporaryFolder, TINY_MODEL, waitForAnswer } from "./support.js";
+import { assertClose, commandAnswer, serve, setUp, SITE, temporaryFolder, TINY_MODEL, waitForAnswer } from "./support.js";
 
 const TEXT = "We love the pink pony and atmosphere.";
 const HOSTILE_STYLE = "<style>* { color: red !important; font-size: 40px; letter-spacing: 9px } button, svg { display: none !important }</style>";
@@ -92,8 +92,10 @@ test("the manual's snippets work in a slide that is hidden at first, and in a no
 
 test("the package holds the site with its types, and its lesson runs", async (context) => {
   const folder = await temporaryFolder(context);
+  await cp("package.json", `${folder}/source/package.json`);
+  await cp(SITE, `${folder}/source/dist/site`, { recursive: true });
   const packOptions = ["pack", "--ignore-scripts", "--silent", "--pack-destination", folder];
-  const archive = execFileSync("npm", packOptions, { encoding: "utf8" }).trim();
+  const archive = execFileSync("npm", packOptions, { cwd: `${folder}/source`, encoding: "utf8" }).trim();
   const installed = `${folder}/node_modules/polyaspect`;
   await mkdir(installed, { recursive: true });
   execFileSync("tar", ["-xf", `${folder}/${archive}`, "-C", installed, "--strip-components=1"]);

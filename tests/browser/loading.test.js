@@ -15,6 +15,7 @@ import {
   runInWorkers,
   serve,
   setUp,
+  SITE,
   TINY_MODEL,
   waitForAnswer,
 } from "./support.js";
@@ -31,7 +32,7 @@ const status = (page) => page.locator("#status").textContent();
 
 test("recorded traces fill every view within 400 KB, labelled as recorded, while the model downloads", async (context) => {
   const site = await serve();
-  const model = await readFile(`dist/site/${MODEL}`);
+  const model = await readFile(`${SITE}/${MODEL}`);
   context.after(site.close);
   // The worker's script is held back, so the requests so far are those that the recorded views need.
   const gate = new EventEmitter();
@@ -44,7 +45,7 @@ test("recorded traces fill every view within 400 KB, labelled as recorded, while
   assert.ok((await page.locator("#tan .output, #rats .kept, mark").count()) > 5);
   assert.match(await status(page), /^RecordedLoading the model/);
   const paths = site.requests.map(requestedFile);
-  const sizes = await Promise.all(paths.map(async (path) => gzipSync(await readFile(`dist/site/${path}`)).length));
+  const sizes = await Promise.all(paths.map(async (path) => gzipSync(await readFile(`${SITE}/${path}`)).length));
   assert.ok(sizes.reduce((sum, size) => sum + size) <= 400_000, `${sizes}`);
   const recorded = await page.locator("#results svg").allTextContents();
 
@@ -78,6 +79,16 @@ test("after one visit the page works offline, and a damaged model in the cache i
   site.close();
   await page.goto(`${site.url}?${new URLSearchParams({ text: REVIEW })}`);
   assert.deepEqual(await pageAnswer(page), commandAnswer(REVIEW));
+});
+
+test("only the module that has a plain twin needs relaxed SIMD", async () => {
+  const needing = [];
+  for (const name of ["app", "cpu", "cpu_plain", "files", "lab", "webgpu"]) {
+    const module = await WebAssembly.compile(await readFile(`${SITE}/static/wasm/${name}_bg.wasm`));
+    const [features] = WebAssembly.Module.customSections(module, "target_features");
+    if (Buffer.from(features).includes("relaxed-simd")) needing.push(name);
+  }
+  assert.deepEqual(needing, ["cpu"]);
 });
 
 test("a full cache costs only a note, and a browser without relaxed SIMD gets exactly the command's numbers", async (context) => {
@@ -189,5 +200,6 @@ test("the demo task serves the page with a chosen model, and nothing else", asyn
   assert.match(url, /^http:\/\/127\.0\.0\.1:\d+\/$/);
   const page = await fixture.open(context, `${url}?${new URLSearchParams({ text: REVIEW })}`);
   assertClose(await pageAnswer(page), commandAnswer(REVIEW, "--model", TINY_MODEL));
+  assert.equal((await fetch(`${url}static/wasm/lab_bg.wasm`)).status, 200);
   assert.equal((await fetch(`${url}Cargo.toml`)).status, 404);
 });

@@ -11,6 +11,8 @@ import { after, afterEach, before } from "node:test";
 
 import { chromium } from "playwright-core";
 
+/** The folder of the site that is tested. */
+export const SITE = process.env.SITE ?? "dist/site";
 export const TINY_MODEL = "tests/fixtures/format-1/model.safetensors";
 /** The site is served under a sub-path, so that an absolute URL in it would fail. */
 const SITE_PATH = "/course/demo/";
@@ -32,7 +34,7 @@ export function requestedFile(requestUrl) {
  * Serves a folder as a plain static host does. A test can add files to `extras`, each as its bytes or as a
  * function that writes the response. `requests` lists the URLs that have been requested.
  */
-export async function serve({ root = "dist/site", headers = {} } = {}) {
+export async function serve({ root = SITE, headers = {} } = {}) {
   const tiny = await readFile(TINY_MODEL);
   const extras = { "tiny.safetensors": tiny, "cut.safetensors": tiny.subarray(0, 1000) };
   const requests = [];

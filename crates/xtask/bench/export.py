@@ -48,7 +48,8 @@ def graph(model: BertModel, attention: str, gelu: str) -> onnx.ModelProto:
         return add("SkipLayerNormalization", sums, skipped, norm.weight, norm.bias, bias, epsilon=epsilon)
 
     embeddings = model.embeddings
-    tables = embeddings.word_embeddings.weight, embeddings.position_embeddings.weight + embeddings.token_type_embeddings.weight[0]
+    positions = embeddings.position_embeddings.weight + embeddings.token_type_embeddings.weight[0]
+    tables = embeddings.word_embeddings.weight, positions
     norm = embeddings.LayerNorm.weight, embeddings.LayerNorm.bias
     states = add("EmbedLayerNormalization", "ids", "", *tables, "", *norm, "mask", epsilon=epsilon)
     nodes[-1].output.append("lengths")

@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 use crate::{
-    dist, site,
-    tools::{self, Profile, cargo, wasm_cargo},
+    site,
+    tools::{self, Profile, WasmProfile, cargo, wasm_cargo},
 };
 
 pub fn test(shell: &Shell) -> Result<()> {
@@ -15,11 +15,12 @@ pub fn test(shell: &Shell) -> Result<()> {
     let npm = tools::node_packages(shell)?;
     let chromium = tools::chromium().context("no Chromium on the PATH: set CHROMIUM to its program")?;
     cargo(shell, "test").run()?;
-    cargo(shell, "test").args(["--profile=xtask", "--package=xtask", "--test=modules"]).run()?;
-    dist::write_site(shell)?;
+    cargo(shell, "test").args(["--profile=unoptimised", "--package=xtask", "--test=modules"]).run()?;
+    let site_folder = tools::target_dir(shell).join("test-site");
+    site::write(shell, site::build(shell, WasmProfile::Unoptimised)?, &site_folder)?;
     let command = tools::build_command(shell, Profile::Dev)?;
     let programs = [("CHROMIUM", chromium), ("POLYASPECT", command), ("XTASK", env::current_exe()?)];
-    Ok(cmd!(shell, "{npm} test").envs(programs).run()?)
+    Ok(cmd!(shell, "{npm} test").envs(programs).env("SITE", site_folder).run()?)
 }
 
 pub fn lint(shell: &Shell) -> Result<()> {
@@ -39,8 +40,13 @@ pub fn lint(shell: &Shell) -> Result<()> {
         .args(["--package=polyaspect", "--no-default-features"])
         .args(deny_warnings)
         .run()?;
-    wasm_cargo(shell, "clippy")?.args(site::MAIN.cargo_arguments).args(deny_warnings).run()?;
-    wasm_cargo(shell, "clippy")?.arg("--package=polyaspect-kernels").args(deny_warnings).run()?;
+    let wasm_clippy = || wasm_cargo(shell, "clippy", WasmProfile::Optimised);
+    wasm_clippy()?
+        .args(site::PAGE_PACKAGES)
+        .args(["--lib", "--examples", "--features=polyaspect-worker/relaxed-simd"])
+        .args(deny_warnings)
+        .run()?;
+    wasm_clippy()?.arg("--package=polyaspect-kernels").args(deny_warnings).run()?;
 
     let npm = tools::node_packages(shell)?;
     Ok(cmd!(shell, "{npm} run lint").run()?)

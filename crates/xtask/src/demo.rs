@@ -1,8 +1,9 @@
-//! `cargo xtask demo`: serves the page as soon as the parts that most browsers need are built.
+//! `cargo xtask demo`: serves the page as soon as it can give an answer in most browsers.
 
 use std::{
     path::{self, Path},
     sync::OnceLock,
+    thread,
 };
 
 use anyhow::Result;
@@ -10,34 +11,48 @@ use polyaspect_serve::{Server, Site};
 use xshell::Shell;
 
 use crate::{
-    site::{self, OTHER_WORKERS, WasmBuild},
-    tools,
+    site::{self, PORTABLE, WEBGPU, WasmBuild},
+    tools::{self, WasmProfile},
 };
 
-/// A worker that most visits do not load is built when a page first asks for it.
+/// The lab and the reader of files are built while the page is already served. The WebGPU worker, which
+/// few visits load, is built when a page first asks for it. A request for any of them waits for its build.
 pub fn run(shell: &Shell, model: Option<&Path>, port: u16) -> Result<()> {
     let model = match model {
         Some(path) => Some(shell.read_binary_file(path::absolute(path)?)?),
         None => None,
     };
     let server = Server::listen(port)?;
-    let site = site::build_without_other_workers(shell, model)?;
-    let other_workers = OTHER_WORKERS.map(|worker| (worker, OnceLock::new()));
+    let site = site::build_for_first_answer(shell, model)?;
     println!("{}", server.url());
-    server.serve_with(|path| {
-        let files = match other_workers.iter().find(|(worker, _)| worker.provides(path)) {
-            Some((worker, files)) => files.get_or_init(|| build_on_request(worker, path)),
-            None => &site,
-        };
-        files.get(path).map(Vec::as_slice)
+
+    let portable = OnceLock::new();
+    let webgpu = OnceLock::new();
+    let build_portable =
+        || portable.get_or_init(|| build_later(&PORTABLE, "the lab and the reader of files"));
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            build_portable();
+            eprintln!("the page is at {}", server.url());
+        });
+        server.serve_with(|path| {
+            let files = if PORTABLE.provides(path) {
+                build_portable()
+            } else if WEBGPU.provides(path) {
+                webgpu.get_or_init(|| build_later(&WEBGPU, "the WebGPU worker"))
+            } else {
+                &site
+            };
+            files.get(path).map(Vec::as_slice)
+        });
     });
     Ok(())
 }
 
-/// After a failure the worker has no files, and the page says that it could not be loaded.
-fn build_on_request(worker: &WasmBuild, path: &str) -> Site {
-    eprintln!("the page asks for {path}, which is built now and may take some minutes the first time");
-    tools::shell().and_then(|shell| worker.run(&shell)).unwrap_or_else(|error| {
+/// After a failure the build has no files, and the page says that a part of it could not be loaded.
+fn build_later(build: &WasmBuild, contents: &str) -> Site {
+    eprintln!("the page can be used while this builds {contents}");
+    tools::shell().and_then(|shell| build.run(&shell, WasmProfile::Optimised)).unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         Site::new()
     })

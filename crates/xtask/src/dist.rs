@@ -1,6 +1,6 @@
 //! What a release consists of: the static site, and an archive with the command.
 
-use std::{env::consts, fs::File};
+use std::{env::consts, fs::File, path::Path};
 
 use anyhow::Result;
 use flate2::{Compression, write::GzEncoder};
@@ -8,15 +8,11 @@ use xshell::Shell;
 
 use crate::{
     site,
-    tools::{self, Profile},
+    tools::{self, Profile, WasmProfile},
 };
 
 pub fn write_site(shell: &Shell) -> Result<()> {
-    let site = site::build(shell)?;
-    shell.remove_path("dist/site")?;
-    for (path, bytes) in site {
-        shell.write_file(format!("dist/site/{path}"), bytes)?;
-    }
+    site::write(shell, site::build(shell, WasmProfile::Optimised)?, Path::new("dist/site"))?;
     println!("dist/site");
     Ok(())
 }

@@ -1,66 +1,60 @@
 //! Builds the page: its wasm modules with their bindings, beside the static files.
 
-use std::fs;
+use std::{fs, path::Path};
 
 use anyhow::Result;
 use polyaspect_serve::{Site, read_folder};
 use wasm_bindgen_cli_support::Bindgen;
 use xshell::Shell;
 
-use crate::tools::{is_newer, wasm_artifact, wasm_cargo};
+use crate::tools::{WasmProfile, is_newer, wasm_artifact, wasm_cargo};
 
 const MODEL: &str = "static/model.safetensors";
+const MANIFEST: &str = "static/manifest.json";
 /// The folder of the wasm modules in the site.
 const WASM_FOLDER: &str = "static/wasm/";
 /// The page keeps the modules that start with these names for use offline only once it has needed them.
 const ON_DEMAND: [&str; 3] = ["cpu", "webgpu", "lab"];
 
+/// Builds that name the same packages give their dependencies the same features, so Burn compiles once.
+pub const PAGE_PACKAGES: &[&str] = &[
+    "--package=polyaspect-web",
+    "--package=polyaspect-files",
+    "--package=polyaspect-lab",
+    "--package=polyaspect-worker",
+];
+
 /// Some wasm modules that one call of Cargo builds.
 pub struct WasmBuild {
     /// The name of each module in the site, with the file that Cargo writes for it.
     modules: &'static [(&'static str, &'static str)],
-    pub cargo_arguments: &'static [&'static str],
+    packages: &'static [&'static str],
+    targets: &'static [&'static str],
 }
 
-/// All that most browsers need. One call builds it, so that Burn compiles once.
-pub const MAIN: WasmBuild = WasmBuild {
+/// What most browsers need for a first answer: the page, and the worker with relaxed SIMD.
+const FIRST_ANSWER: WasmBuild = WasmBuild {
+    modules: &[("app", "polyaspect_web.wasm"), ("cpu", "examples/cpu.wasm")],
+    packages: PAGE_PACKAGES,
+    targets: &["--lib", "--example=cpu", "--features=polyaspect-worker/relaxed-simd"],
+};
+
+/// The modules that must load in a browser without relaxed SIMD too.
+pub const PORTABLE: WasmBuild = WasmBuild {
     modules: &[
-        ("app", "polyaspect_web.wasm"),
-        ("files", "polyaspect_files.wasm"),
-        ("lab", "polyaspect_lab.wasm"),
-        ("cpu", "examples/cpu.wasm"),
+        ("cpu_plain", "examples/cpu_plain.wasm"),
+        ("files", "examples/files.wasm"),
+        ("lab", "examples/lab.wasm"),
     ],
-    cargo_arguments: &[
-        "--package=polyaspect-web",
-        "--package=polyaspect-files",
-        "--package=polyaspect-lab",
-        "--package=polyaspect-worker",
-        "--lib",
-        "--example=cpu",
-        "--features=polyaspect-worker/relaxed-simd",
-    ],
+    packages: PAGE_PACKAGES,
+    targets: &["--example=cpu_plain", "--example=files", "--example=lab"],
 };
 
-/// The worker for browsers without relaxed SIMD. It names the same packages as [`MAIN`], so that its
-/// dependencies have the same features and need not compile again.
-const CPU_PLAIN: WasmBuild = WasmBuild {
-    modules: &[("cpu_plain", "examples/cpu_plain.wasm")],
-    cargo_arguments: &[
-        "--package=polyaspect-web",
-        "--package=polyaspect-files",
-        "--package=polyaspect-lab",
-        "--package=polyaspect-worker",
-        "--example=cpu_plain",
-    ],
-};
-
-const WEBGPU: WasmBuild = WasmBuild {
+pub const WEBGPU: WasmBuild = WasmBuild {
     modules: &[("webgpu", "examples/webgpu.wasm")],
-    cargo_arguments: &["--package=polyaspect-worker", "--example=webgpu", "--features=webgpu"],
+    packages: &["--package=polyaspect-worker"],
+    targets: &["--example=webgpu", "--features=webgpu"],
 };
-
-/// The workers that only some visits load.
-pub const OTHER_WORKERS: [WasmBuild; 2] = [CPU_PLAIN, WEBGPU];
 
 impl WasmBuild {
     /// Whether a path of the site is one of the files that this build gives.
@@ -71,11 +65,11 @@ impl WasmBuild {
     }
 
     /// Compiles the modules, and returns their files.
-    pub fn run(&self, shell: &Shell) -> Result<Site> {
-        wasm_cargo(shell, "build")?.args(self.cargo_arguments).run()?;
+    pub fn run(&self, shell: &Shell, profile: WasmProfile) -> Result<Site> {
+        wasm_cargo(shell, "build", profile)?.args(self.packages).args(self.targets).run()?;
         let mut site = Site::new();
         for (name, file) in self.modules {
-            let artifact = wasm_artifact(shell, file);
+            let artifact = wasm_artifact(shell, profile, file);
             let bindings = artifact.with_extension("bindings");
             if !is_newer(&bindings, &artifact) {
                 // The folder gets its name only once it is complete.
@@ -92,18 +86,27 @@ impl WasmBuild {
     }
 }
 
-/// The whole site.
-pub fn build(shell: &Shell) -> Result<Site> {
-    let mut site = build_without_other_workers(shell, None)?;
-    for worker in OTHER_WORKERS {
-        site.extend(worker.run(shell)?);
-    }
+/// The whole site. The tests do not optimise the WebGPU worker, which takes longer than all the rest.
+pub fn build(shell: &Shell, webgpu_profile: WasmProfile) -> Result<Site> {
+    let mut site = build_for_first_answer(shell, None)?;
+    site.extend(PORTABLE.run(shell, WasmProfile::Optimised)?);
+    site.extend(WEBGPU.run(shell, webgpu_profile)?);
+    add_manifest(&mut site);
     Ok(site)
 }
 
-/// The site without [`OTHER_WORKERS`]. A `model` takes the place of the built-in one.
-pub fn build_without_other_workers(shell: &Shell, model: Option<Vec<u8>>) -> Result<Site> {
-    let mut site = MAIN.run(shell)?;
+/// Replaces a folder with a site's files.
+pub fn write(shell: &Shell, site: Site, folder: &Path) -> Result<()> {
+    shell.remove_path(folder)?;
+    for (path, bytes) in site {
+        shell.write_file(folder.join(path), bytes)?;
+    }
+    Ok(())
+}
+
+/// The site without [`PORTABLE`] and [`WEBGPU`]. A `model` takes the place of the built-in one.
+pub fn build_for_first_answer(shell: &Shell, model: Option<Vec<u8>>) -> Result<Site> {
+    let mut site = FIRST_ANSWER.run(shell, WasmProfile::Optimised)?;
     site.insert("index.html".into(), shell.read_binary_file("index.html")?);
     site.extend(read_folder(&shell.current_dir().join("web/site"), "")?);
     site.extend(read_folder(&shell.current_dir().join("static"), "static/")?);
@@ -111,16 +114,19 @@ pub fn build_without_other_workers(shell: &Shell, model: Option<Vec<u8>>) -> Res
         site.insert(MODEL.into(), model);
         site.insert("static/recorded.json".into(), b"null".into());
     }
-    site.insert("static/manifest.json".into(), manifest(&site).into());
+    add_manifest(&mut site);
     Ok(site)
 }
 
-/// Tells the page the model's version, and which files to keep for use offline.
-fn manifest(site: &Site) -> String {
+/// The manifest tells the page the model's version, and which files to keep for use offline.
+fn add_manifest(site: &mut Site) {
     let is_on_demand =
         |path: &str| ON_DEMAND.iter().any(|name| path.starts_with(&format!("{WASM_FOLDER}{name}")));
-    let files = Vec::from_iter(site.keys().filter(|path| *path != MODEL && !is_on_demand(path)));
+    let is_kept = |path: &&String| ![MODEL, MANIFEST].contains(&path.as_str()) && !is_on_demand(path);
+    let files = Vec::from_iter(site.keys().filter(is_kept));
     let checksum = crc32fast::hash(&site[MODEL]);
     let bytes = site[MODEL].len();
-    format!(r#"{{"model": {{"checksum": "{checksum:08x}", "bytes": {bytes}}}, "files": {files:?}}}"#)
+    let manifest =
+        format!(r#"{{"model": {{"checksum": "{checksum:08x}", "bytes": {bytes}}}, "files": {files:?}}}"#);
+    site.insert(MANIFEST.into(), manifest.into());
 }

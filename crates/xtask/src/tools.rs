@@ -58,20 +58,36 @@ pub fn cargo<'a>(shell: &'a Shell, subcommand: &str) -> Cmd<'a> {
     of_package.fold(cmd!(shell, "cargo {subcommand} --locked"), Cmd::env_remove)
 }
 
+/// How a wasm module is compiled.
+#[derive(Clone, Copy)]
+pub enum WasmProfile {
+    Optimised,
+    Unoptimised,
+}
+
+impl WasmProfile {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Optimised => "wasm",
+            Self::Unoptimised => "unoptimised",
+        }
+    }
+}
+
 /// A call of Cargo for the wasm target, which rustup adds first if it is missing.
-pub fn wasm_cargo<'a>(shell: &'a Shell, subcommand: &str) -> Result<Cmd<'a>> {
+pub fn wasm_cargo<'a>(shell: &'a Shell, subcommand: &str, profile: WasmProfile) -> Result<Cmd<'a>> {
     let standard_library = cmd!(shell, "rustc --print target-libdir --target {WASM}").read()?;
     if !Path::new(&standard_library).is_dir() {
         cmd!(shell, "rustup target add {WASM}")
             .run()
             .with_context(|| format!("the page needs Rust's {WASM} target, and rustup could not add it"))?;
     }
-    Ok(cargo(shell, subcommand).args(["--profile=wasm", "--target", WASM]))
+    Ok(cargo(shell, subcommand).args(["--profile", profile.name(), "--target", WASM]))
 }
 
 /// Where [`wasm_cargo`] puts a module.
-pub fn wasm_artifact(shell: &Shell, name: &str) -> PathBuf {
-    target_dir(shell).join(WASM).join("wasm").join(name)
+pub fn wasm_artifact(shell: &Shell, profile: WasmProfile, name: &str) -> PathBuf {
+    target_dir(shell).join(WASM).join(profile.name()).join(name)
 }
 
 /// The browser: `$CHROMIUM`, or else the first on the `PATH`.
@@ -93,7 +109,6 @@ pub fn system_packages(shell: &Shell) -> Result<()> {
         || ["/usr/share/vulkan/icd.d", "/etc/vulkan/icd.d"].into_iter().any(has_drivers);
     let needs = [
         ("chromium", chromium().is_some()),
-        ("npm", which("npm").is_ok()),
         ("apertium", which("apertium").is_ok()),
         (
             "apertium-eng-spa",

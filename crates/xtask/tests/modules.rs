@@ -72,14 +72,15 @@ impl Crate {
                 && child.content.is_none()
             {
                 let name = child.ident.to_string();
-                if !["tests", "testing"].contains(&name.as_str()) {
-                    let folder = folder.join(&name);
-                    let file = if folder.join("mod.rs").exists() {
-                        folder.join("mod.rs")
-                    } else {
-                        folder.with_extension("rs")
-                    };
-                    self.add([&path[..], &[name]].concat(), &file, &folder);
+                let child_path = [&path[..], std::slice::from_ref(&name)].concat();
+                let folder = folder.join(&name);
+                if ["tests", "testing"].contains(&name.as_str()) {
+                    // Test code may use any module, so its file is not read.
+                    self.0.insert(child_path, Module::default());
+                } else if folder.join("mod.rs").exists() {
+                    self.add(child_path, &folder.join("mod.rs"), &folder);
+                } else {
+                    self.add(child_path, &folder.with_extension("rs"), &folder);
                 }
             }
         }

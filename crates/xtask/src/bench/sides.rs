@@ -15,7 +15,7 @@ use xshell::{Cmd, Shell, cmd};
 
 use crate::{
     site,
-    tools::{self, Profile},
+    tools::{self, Profile, WasmProfile},
 };
 
 pub const WORKLOADS: [&str; 3] = ["short", "long", "chinese"];
@@ -84,7 +84,7 @@ impl<'a> Sides<'a> {
         let runtime = ["ort.wasm.bundle.min.mjs", "ort-wasm-simd-threaded.wasm"]
             .map(|name| Path::new("node_modules/onnxruntime-web/dist").join(name));
         let prepared = shell.read_dir(&self.folder)?.into_iter().filter(|path| path.is_file());
-        let mut site = site::build(shell)?;
+        let mut site = site::build(shell, WasmProfile::Optimised)?;
         let mut graphs = Vec::new();
         for path in prepared.chain(runtime).chain(["crates/xtask/bench/in_browser.js".into()]) {
             let name = path.file_name().context("a file has a name")?.to_string_lossy();
