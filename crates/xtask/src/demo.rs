@@ -23,7 +23,8 @@ pub fn run(shell: &Shell, model: Option<&Path>, port: u16) -> Result<()> {
         None => None,
     };
     let server = Server::listen(port)?;
-    let site = site::build_for_first_answer(shell, model)?;
+    let mut site = site::build_for_first_answer(shell, model)?;
+    site::add_manifest(&mut site);
     println!("{}", server.url());
 
     let portable = OnceLock::new();

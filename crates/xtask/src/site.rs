@@ -10,7 +10,6 @@ use xshell::Shell;
 use crate::tools::{WasmProfile, is_newer, wasm_artifact, wasm_cargo};
 
 const MODEL: &str = "static/model.safetensors";
-const MANIFEST: &str = "static/manifest.json";
 /// The folder of the wasm modules in the site.
 const WASM_FOLDER: &str = "static/wasm/";
 /// The page keeps the modules that start with these names for use offline only once it has needed them.
@@ -104,7 +103,7 @@ pub fn write(shell: &Shell, site: Site, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The site without [`PORTABLE`] and [`WEBGPU`]. A `model` takes the place of the built-in one.
+/// The site without [`PORTABLE`], [`WEBGPU`] and the manifest. A `model` takes the place of the built-in one.
 pub fn build_for_first_answer(shell: &Shell, model: Option<Vec<u8>>) -> Result<Site> {
     let mut site = FIRST_ANSWER.run(shell, WasmProfile::Optimised)?;
     site.insert("index.html".into(), shell.read_binary_file("index.html")?);
@@ -114,19 +113,17 @@ pub fn build_for_first_answer(shell: &Shell, model: Option<Vec<u8>>) -> Result<S
         site.insert(MODEL.into(), model);
         site.insert("static/recorded.json".into(), b"null".into());
     }
-    add_manifest(&mut site);
     Ok(site)
 }
 
 /// The manifest tells the page the model's version, and which files to keep for use offline.
-fn add_manifest(site: &mut Site) {
+pub fn add_manifest(site: &mut Site) {
     let is_on_demand =
         |path: &str| ON_DEMAND.iter().any(|name| path.starts_with(&format!("{WASM_FOLDER}{name}")));
-    let is_kept = |path: &&String| ![MODEL, MANIFEST].contains(&path.as_str()) && !is_on_demand(path);
-    let files = Vec::from_iter(site.keys().filter(is_kept));
+    let files = Vec::from_iter(site.keys().filter(|path| *path != MODEL && !is_on_demand(path)));
     let checksum = crc32fast::hash(&site[MODEL]);
     let bytes = site[MODEL].len();
     let manifest =
         format!(r#"{{"model": {{"checksum": "{checksum:08x}", "bytes": {bytes}}}, "files": {files:?}}}"#);
-    site.insert(MANIFEST.into(), manifest.into());
+    site.insert("static/manifest.json".into(), manifest.into());
 }
