@@ -64,7 +64,11 @@ export function setUp(serverOptions) {
     async open(context, url, { prepare, ...pageOptions } = {}) {
       const page = await browser.newPage({ serviceWorkers: "block", ...pageOptions });
       page.on("pageerror", (error) => pageErrors.push(error));
-      context?.after(() => page.close());
+      context?.after(async () => {
+        // A page may still be loading a file when its test ends, and a route that is handling it would then throw.
+        await page.context().unrouteAll({ behavior: "ignoreErrors" });
+        await page.close();
+      });
       await prepare?.(page.context());
       await page.goto(new URL(url, fixture.site.url).href);
       return page;
