@@ -72,8 +72,8 @@ fn pruning_keeps_the_corpus_whole_and_splits_other_words() {
         let full = pretrained(name).vocabulary;
         let seen = text::words("staff");
         let unseen = text::words("restaurante");
-        let smallest = (1..).find_map(|size| full.pruned([], size, |_| true).ok()).unwrap().size();
-        let pruned = full.pruned([&full.pieces(&seen).unwrap()], smallest + 1, |_| true).unwrap();
+        let smallest = (1..).find_map(|size| full.pruned([], size, 8, |_| true).ok()).unwrap().size();
+        let pruned = full.pruned([&full.pieces(&seen).unwrap()], smallest + 1, 8, |_| true).unwrap();
         assert_eq!([full.pieces(&unseen).unwrap().len(), pruned.pieces(&seen).unwrap().len()], [1, 1]);
 
         let unknown = *pruned.pieces(&text::words("ᚠ")).unwrap().ids().last().unwrap();

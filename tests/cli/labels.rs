@@ -5,7 +5,7 @@ use polyaspect::{
     corpus::{LabelFile, read_translations, read_treebank},
     model::analysis::{Polarity, Span},
 };
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{mutation::damaged, support::*};
 
@@ -32,12 +32,13 @@ fn span((words, _): &Sentence, start: usize, end: usize) -> Span {
 }
 
 /// The sentences in each format, with a name for the file.
-fn written(sentences: &[Sentence]) -> [(&'static str, String); 7] {
-    let mut files: [String; 7] = Default::default();
+fn written(sentences: &[Sentence]) -> [(&'static str, String); 12] {
+    let mut files: [String; 12] = Default::default();
     for (number, sentence @ (words, terms)) in sentences.iter().enumerate() {
         let text = words.join(" ");
         let xml = |text: &str| text.replace('&', "&amp;");
-        let mut parts: [Vec<String>; 4] = Default::default();
+        let mut parts: [Vec<String>; 6] = Default::default();
+        let mut lists: [Vec<Value>; 3] = Default::default();
         let mut tags = vec!["O".to_owned(); words.len()];
         for &(start, end, polarity) in terms {
             let term = words[start..end].join(" ");
@@ -52,6 +53,11 @@ fn written(sentences: &[Sentence]) -> [(&'static str, String); 7] {
                 .push(format!(r#"<aspectTerm term="{}" polarity="{polarity}" from="{from}"/>"#, xml(&term)));
             parts[2].push(format!("['{term}', 'a b', '{polarity}']"));
             parts[3].push(format!("({:?}, [0], '{short}')", Vec::from_iter(start..end)));
+            parts[4].push(format!("['{term}', 'a b', '{polarity}', 'good, positive, fine']"));
+            parts[5].push(format!("([{start}, {}], [0, 1], '{short}')", end - 1));
+            lists[0].push(json!({"Aspect": term, "Category": "A#B", "Opinion": "NULL", "Polarity": short}));
+            lists[1].push(json!({"text": term, "location": {"begin": from}, "sentiment": polarity}));
+            lists[2].push(json!({"Target": [[term], [format!("{from}:0")]], "Polarity": polarity}));
             (start..end).for_each(|at| tags[at] = format!("{}-{short}", if at == start { "B" } else { "I" }));
             files[5] += &format!("{number};{text};{term};{polarity}\r\n");
             files[6] += &format!(
@@ -67,10 +73,15 @@ fn written(sentences: &[Sentence]) -> [(&'static str, String); 7] {
         files[1] += &format!("<sentence><text>{}</text>{}</sentence>\n", xml(&text), parts[1].concat());
         files[2] += &format!("{text}####[{}]\r\n", parts[2].join(", "));
         files[3] += &format!("{text}####[{}]\n", parts[3].join(", "));
+        files[7] += &format!("{text}####[{}]\n", parts[4].join(", "));
+        files[8] += &format!("{text}####[{}]####Toys_and_Games\n", parts[5].join(", "));
+        files[9] += &format!("{}\n", json!({"ID": number, "Text": text, "Quadruplet": lists[0]}));
+        files[10] += &format!("{},", json!({"text": text, "targets": lists[1]}));
+        files[11] += &format!("{},", json!({"sent_id": number, "text": text, "opinions": lists[2]}));
         files[4] +=
             &(String::from_iter(words.iter().zip(tags).map(|(word, tag)| format!("{word}\t{tag}\n"))) + "\n");
     }
-    let [new, old, m_absa, aste, bio, csv, json] = files;
+    let [new, old, m_absa, aste, bio, csv, json, quads, dmaste, dim_absa, tsa, structured] = files;
     [
         ("a.xml", format!("<Reviews>{new}</Reviews>")),
         ("a.xml", format!("\u{feff}<sentences>{old}</sentences>")),
@@ -79,6 +90,11 @@ fn written(sentences: &[Sentence]) -> [(&'static str, String); 7] {
         ("a.tsv", bio.replace('\n', "\r")),
         ("a.csv", format!("My labels\r\nReview;Text;Term;Polarity\r\n{csv}")),
         ("a.jsonl", json),
+        ("a.txt", quads),
+        ("a.txt", dmaste),
+        ("a.jsonl", dim_absa),
+        ("a.json", format!("[{}]", tsa.trim_suffix(','))),
+        ("a.json", format!("[{}]", structured.trim_suffix(','))),
     ]
 }
 
@@ -160,6 +176,16 @@ fn targets_are_found_despite_the_quirks_of_the_published_files() {
 }
 
 #[test]
+fn a_term_with_no_offset_is_the_whole_word_nearest_to_the_words_of_its_opinion() {
+    let line = "The app is new. I am happy, but the app, sadly, crashes.####[['app', 'a', 'negative', 'sadly, crashes'] ]]";
+    let sentence = &LabelFile::of("a.txt", line.as_bytes()).sentences[0].1;
+    assert_eq!(sentence.labelled.opinions[0].target, Some(Span { start: 36, end: 39 }));
+    assert_eq!(sentence.expressions, [Some(Span { start: 41, end: 55 })]);
+    let implicit = LabelFile::of("a.txt", b"Runs small .####[([-1], [0, 1], 'NEG')]####Shoes");
+    assert_eq!(implicit.sentences[0].1.labelled.opinions[0].target, None);
+}
+
+#[test]
 fn a_projected_term_loses_its_punctuation_and_elided_article_and_m_absas_is_not_read() {
     let scratch = Scratch::new();
     let read = |name, content| read_translations(scratch.write(name, content).as_ref()).unwrap().remove(0);
@@ -191,4 +217,12 @@ fn check_names_every_problem_counts_the_labels_and_finds_the_overlap() {
     assert_eq!(output.status.code(), Some(1));
     polyaspect(&["data", "check", &test, "recipes/tutorial/labels.csv"]).succeeds();
     polyaspect(&["evaluate", &train]).fails_with("train.csv, line 4: the term `pie`");
+}
+
+#[test]
+fn unlabelled_text_with_a_run_of_number_signs_is_not_taken_for_triplets() {
+    let scratch = Scratch::new();
+    let path = scratch.write("text.txt", "The doctor was kind to me.\nShe called back ######## at once.\n");
+    let sentences = polyaspect::corpus::read_text(path.as_ref()).unwrap();
+    assert_eq!(sentences[0].labelled.text, "The doctor was kind to me.");
 }

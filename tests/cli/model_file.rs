@@ -4,7 +4,7 @@ use polyaspect::{
     Backend, load_model,
     model::{Model, model::MODEL_FORMAT, storage::Archive},
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{mutation::damaged, support::*, tiny::syntax_and_unlabelled_text};
 
@@ -23,7 +23,12 @@ fn only_fields_of(old: &Value, new: &Value) -> Value {
 
 #[test]
 fn a_model_of_each_format_gives_the_answer_that_it_always_gave() {
-    for (format, options) in [("format-1", &[][..]), ("format-2", &["--trace"]), ("format-3", &["--trace"])] {
+    for (format, options) in [
+        ("format-1", &[][..]),
+        ("format-2", &["--trace"]),
+        ("format-3", &["--trace"]),
+        ("format-4", &["--trace"]),
+    ] {
         let file = |name| format!("tests/fixtures/{format}/{name}");
         let expected = &json_lines(&fs::read_to_string(in_repository(&file("answer.jsonl"))).unwrap())[0];
         let mut command = polyaspect(&["analyze", "--model", &file("model.safetensors")]);
@@ -146,12 +151,26 @@ fn a_sound_file_whose_sizes_lie_is_refused() {
 #[test]
 fn a_matrix_is_int8_with_one_scale_for_each_output_row() {
     let bytes = fs::read(in_repository("static/model.safetensors")).unwrap();
-    let length = u64::from_le_bytes(bytes[..8].try_into().unwrap()) as usize;
-    let header: serde_json::Value = serde_json::from_slice(&bytes[8..8 + length]).unwrap();
+    let header = header_of(&bytes);
     let matrix = &header["encoder.layers.0.intermediate.weight"];
     let outputs = &header["encoder.layers.0.intermediate.bias"]["shape"];
     assert_eq!((matrix["dtype"].as_str(), &matrix["shape"][0]), (Some("I8"), &outputs[0]));
     assert_eq!(&header["encoder.layers.0.intermediate.weight.scale"]["shape"], outputs);
     assert!(header["__metadata__"]["provenance"].as_str().unwrap().contains("non-commercial"));
     assert!(bytes.len() <= 40_000_000);
+}
+
+#[test]
+fn pieces_of_three_bits_take_three_bytes_for_eight_values_and_are_written_as_they_were_read() {
+    let bytes = fs::read(in_repository("tests/fixtures/format-4/model.safetensors")).unwrap();
+    assert_eq!(header_of(&bytes)["encoder.pieces"]["shape"], json!([312, 2, 3]));
+    let written = Model::from_bytes(&bytes, &Backend::Cpu.device().unwrap()).unwrap().to_bytes();
+    let pieces =
+        |bytes| Archive::from_bytes(bytes, MODEL_FORMAT).unwrap().take_array("encoder.pieces").unwrap();
+    assert_eq!(pieces(&written), pieces(&bytes));
+}
+
+fn header_of(bytes: &[u8]) -> Value {
+    let length = u64::from_le_bytes(bytes[..8].try_into().unwrap()) as usize;
+    serde_json::from_slice(&bytes[8..8 + length]).unwrap()
 }

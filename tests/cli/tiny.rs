@@ -26,6 +26,14 @@ pub fn curve(scratch: &Scratch, log: &str, part: &str, name: &str) -> Vec<f64> {
     lines.iter().filter_map(|line| line[part][name].as_f64()).collect()
 }
 
+/// The file of answers that a run's labeller wrote.
+pub fn labellers_answers(scratch: &Scratch, run: &str) -> serde_json::Value {
+    let folder = format!("{run}/labeller");
+    let name = scratch.names_in(&folder).into_iter().find(|name| name.ends_with(".json.gz")).unwrap();
+    serde_json::from_reader(flate2::read::GzDecoder::new(&scratch.read(&format!("{folder}/{name}"))[..]))
+        .unwrap()
+}
+
 #[track_caller]
 pub fn assert_falls(curve: &[f64], to_share: f64) {
     assert!(curve[curve.len() - 1] < to_share * curve[0], "{curve:?}");

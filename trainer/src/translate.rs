@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::{
     Error, Result,
-    corpus::{CorpusSentence, locate, read_labels},
+    corpus::{CorpusSentence, Place, locate, read_labels},
     journal::Journal,
     output::Output,
 };
@@ -80,7 +80,8 @@ fn text_and_terms(CorpusSentence { labelled, .. }: &CorpusSentence) -> Vec<Strin
 
 /// Where the terms stand in a text, if all are there and none overlaps another.
 fn spans_of(terms: &[String], text: &str) -> Option<Vec<Span>> {
-    let spans: Vec<Span> = terms.iter().map(|term| locate(term, text, None)).collect::<Option<_>>()?;
+    let spans: Vec<Span> =
+        terms.iter().map(|term| locate(term, text, Place::FIRST)).collect::<Option<_>>()?;
     let are_apart = (0..spans.len()).all(|at| spans[..at].iter().all(|other| !other.overlaps(spans[at])));
     are_apart.then_some(spans)
 }

@@ -58,6 +58,8 @@ export interface Sentence extends Span {
   words: Word[];
   steps: Step[];
   judgements: Judgement[];
+  /** The probability of each domain, going by this sentence alone. */
+  domains: Record<string, number>;
 }
 
 export interface Analysis {

@@ -1,6 +1,6 @@
 //! The intermediate values that the views draw. They are plain data, so a view needs no model.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
@@ -65,6 +65,9 @@ pub struct SentenceTrace {
     pub span: Span,
     /// The sentence's words. Every word index in the trace is an index into this list.
     pub words: Vec<Word>,
+    /// The probability of each domain, going by this sentence alone.
+    #[serde(default)]
+    pub domains: BTreeMap<String, f32>,
     /// TAN's actions.
     pub steps: Vec<Step>,
     /// One judgement for each term, then one for each category or named aspect.

@@ -5,10 +5,12 @@
 
 mod blind_reward;
 mod calibration;
+mod conventions;
 mod detector;
 mod guidance;
 
 pub use blind_reward::BlindReward;
 pub use calibration::Calibration;
+pub use conventions::Conventions;
 pub use detector::{DetectionLabel, Detector, pool_close_categories};
 pub use guidance::GuidedStudent;

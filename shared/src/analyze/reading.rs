@@ -1,6 +1,6 @@
 //! The heads' pass over a batch of sentences: terms, aspects, masks and polarities.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use burn::tensor::Tensor;
 use polyaspect_core::{
@@ -76,8 +76,9 @@ pub(super) fn read_sentences(
     let mut results = Vec::new();
     for ((sentence, steps), domain_logits) in sentences.iter().zip(steps).zip(domain_logits) {
         let words = sentence.words.clone();
+        let domains = if has_trace { domain_probabilities(model, domain_logits) } else { BTreeMap::new() };
         results.push(SentenceResult {
-            trace: SentenceTrace { span: span_of(&words), words, steps, judgements: vec![] },
+            trace: SentenceTrace { span: span_of(&words), words, domains, steps, judgements: vec![] },
             term_categories: vec![],
             domain: sentence.domain.unwrap_or_else(|| arg_max(domain_logits)),
             domain_logits: domain_logits.into(),
@@ -98,6 +99,14 @@ pub(super) fn read_sentences(
         judge(model, part, word_states, &vectors, &mut results);
     }
     results
+}
+
+fn domain_probabilities(model: &Model, logits: &[f32]) -> BTreeMap<String, f32> {
+    // The exponential is taken in f64, because in f32 its last bit differs between platforms.
+    let probability =
+        |logit: f32| logits.iter().map(|other| f64::from(other - logit).exp() as f32).sum::<f32>().recip();
+    let domains = model.labels.domains.iter().zip(logits);
+    domains.map(|(domain, &logit)| (domain.name.clone(), probability(logit))).collect()
 }
 
 /// Gives each of TAN's terms a category, and returns the terms with their vectors. A term's vector is
@@ -156,11 +165,12 @@ fn detect_aspects(
     for (sentence, scores) in scores.chunks_mut(aspects).enumerate() {
         let asked = sentences[sentence].asked;
         let in_domain = &labels.domains[results[sentence].domain].categories;
-        if !asked.request.raw_scores {
+        if asked.request.threshold.is_none() {
             pool_close_categories(scores, in_domain);
         }
+        let threshold = asked.request.threshold.unwrap_or(DISCUSSED);
         let detected = (in_domain.iter())
-            .filter(|&&row| asked.detects_categories() && scores[row] >= DISCUSSED)
+            .filter(|&&row| asked.detects_categories() && scores[row] >= threshold)
             .map(|&row| (labels.categories[row].clone(), row));
         for (aspect, row) in detected.chain(asked.named.iter().cloned()) {
             pending.push(PendingAspect { sentence, aspect, term: None, score: scores[row], row });

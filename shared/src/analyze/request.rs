@@ -13,9 +13,9 @@ pub struct Request<'a> {
     pub domain: Option<&'a str>,
     /// Whether the answer carries the trace.
     pub trace: bool,
-    /// Whether each category keeps the detector's probability as its score. By default the close
-    /// categories of a large domain pool theirs, which suits a reader but not training.
-    pub raw_scores: bool,
+    /// If it is set, a category is listed from this score on, and keeps the detector's probability as its
+    /// score. That suits training. By default the close categories of a large domain pool theirs.
+    pub threshold: Option<f32>,
 }
 
 /// A request, with its named aspects looked up.

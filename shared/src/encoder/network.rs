@@ -12,10 +12,13 @@ use super::{
 };
 use crate::{
     error::{Result, require},
-    ops::Norm,
+    ops::{Inputs, Norm},
     packed::{Packed, Packing, means, rows},
     transformer::{Block, TransformerConfig},
 };
+
+/// An encoder of at least this width, which is that of BERT base, is taken to have outliers in its states.
+const WIDTH_WITH_OUTLIERS: usize = 768;
 
 /// The shape of an encoder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +38,12 @@ impl EncoderConfig {
             self.positions >= 8 && self.segments > 0,
             "an encoder needs at least 8 positions and 1 segment",
         )
+    }
+
+    /// What its states are like. Outliers grow with an encoder's size: in XLM-R large, plain int8 would
+    /// change the last states by nearly half of their length.
+    pub(crate) fn states(&self) -> Inputs {
+        if self.transformer.width >= WIDTH_WITH_OUTLIERS { Inputs::WithOutliers } else { Inputs::Even }
     }
 
     /// An encoder whose weights are still to be loaded.
@@ -67,6 +76,14 @@ impl Encoder {
         self.norm = self.norm.freeze();
         let freeze = |(depth, block): (usize, Block)| if depth < layers { block.freeze() } else { block };
         self.layers = self.layers.into_iter().enumerate().map(freeze).collect();
+        self
+    }
+
+    /// Freezes the matrices of the blocks that train, and gives each a low-rank correction that trains in
+    /// its place. On the CPU every block then multiplies in int8.
+    #[cfg(feature = "training")]
+    pub fn with_low_rank(mut self, rank: usize, seed: u64) -> Self {
+        self.layers = crate::ops::low_rank::with_low_rank(self.layers, rank, seed);
         self
     }
 

@@ -12,7 +12,7 @@ use crate::{
 };
 
 impl Vocabulary {
-    /// A vocabulary of at most `size` pieces, with its embeddings quantised as the model file
+    /// A vocabulary of at most `size` pieces, with its embeddings quantised to `bits`, as the model file
     /// stores them.
     ///
     /// It keeps only pieces whose characters are all wanted. Of those it keeps every single
@@ -23,6 +23,7 @@ impl Vocabulary {
         &self,
         texts: impl IntoIterator<Item = &'a Pieces>,
         size: usize,
+        bits: usize,
         is_wanted: impl Fn(char) -> bool,
     ) -> Result<Vocabulary> {
         let kept = self.choose(texts, size, is_wanted)?;
@@ -39,7 +40,7 @@ impl Vocabulary {
 
         let width = self.embeddings.shape()[1];
         let embeddings = Array::new(vec![kept.len(), width], self.embeddings.rows(kept));
-        Vocabulary::new(definition.to_string(), embeddings.quantised(), width)
+        Vocabulary::new(definition.to_string(), embeddings.quantised_to(bits), width)
     }
 
     fn piece(&self, id: usize) -> String {

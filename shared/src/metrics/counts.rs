@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use polyaspect_core::analysis::Span;
 use serde::{Serialize, Serializer, ser::SerializeMap};
 
 /// Counts for precision and recall.
@@ -54,6 +55,31 @@ impl Serialize for Matches {
     }
 }
 
+/// Counts for corpora that draw a term's boundaries in their own way. A found term is right if it overlaps
+/// a gold term of its polarity, and a gold term is found likewise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Overlaps {
+    /// The found terms that are right.
+    pub precision: Share,
+    /// The gold terms that are found.
+    pub recall: Share,
+    /// The harmonic mean of the two, in percent.
+    pub f1: f64,
+}
+
+impl Overlaps {
+    /// Counts the terms of one text, each with its polarity.
+    pub fn add<P: PartialEq>(&mut self, gold: &[(Span, P)], found: &[(Span, P)]) {
+        for (share, terms, others) in [(&mut self.precision, found, gold), (&mut self.recall, gold, found)] {
+            for (span, polarity) in terms {
+                share.add(others.iter().any(|other| other.0.overlaps(*span) && other.1 == *polarity));
+            }
+        }
+        let sum = self.precision.percent + self.recall.percent;
+        self.f1 = if sum > 0.0 { 2.0 * self.precision.percent * self.recall.percent / sum } else { 0.0 };
+    }
+}
+
 /// How many of some cases meet a condition.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Share {
@@ -76,4 +102,20 @@ impl Share {
 
 pub(super) fn percent(part: usize, whole: usize) -> f64 {
     if whole == 0 { 0.0 } else { 100.0 * part as f64 / whole as f64 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_overlap_needs_a_shared_character_and_the_same_polarity() {
+        let term = |start, end, polarity| (Span { start, end }, polarity);
+        let gold = [term(0, 9, '+'), term(12, 15, '-')];
+        let found = [term(0, 3, '+'), term(4, 9, '+'), term(9, 12, '-'), term(12, 15, '+'), term(8, 10, '+')];
+        let mut overlaps = Overlaps::default();
+        overlaps.add(&gold, &found);
+        assert_eq!((overlaps.precision.percent, overlaps.recall.percent), (60.0, 50.0));
+        assert_eq!(overlaps.f1, 6000.0 / 110.0);
+    }
 }

@@ -11,7 +11,7 @@ mod two_way;
 
 pub use answers::{Answer, answers};
 pub use attachments::Attachments;
-pub use counts::{Matches, Share};
+pub use counts::{Matches, Overlaps, Share};
 pub use labelled::{Labelled, Opinion};
 pub use masks::MaskScores;
 pub use mistakes::{Kind, Mistake};

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{
     answers::Answer,
-    counts::{Matches, Share, percent},
+    counts::{Matches, Overlaps, Share, percent},
     labelled::Labelled,
     two_way::is_right_of_two,
 };
@@ -52,6 +52,8 @@ pub struct Scores {
     pub terms: Matches,
     /// Exact spans with their polarity, which the first opinion on a span gives.
     pub terms_with_polarity: Matches,
+    /// The same, where spans need only overlap.
+    pub overlapping_terms: Overlaps,
     /// Distinct categories of each sentence.
     pub categories: Matches,
     /// The three-way polarity of each opinion's category.
@@ -81,10 +83,10 @@ impl Scores {
         let gold_terms = sentence.terms();
         let terms = &answer.free.terms;
         self.terms.add(gold_terms.keys(), terms.iter().map(|term| &term.span));
-        self.terms_with_polarity.add(
-            gold_terms.iter().map(|(&span, opinion)| (span, opinion.polarity)),
-            terms.iter().map(|term| (term.span, Some(term.polarity))),
-        );
+        let gold = Vec::from_iter(gold_terms.iter().map(|(&span, opinion)| (span, opinion.polarity)));
+        let found = Vec::from_iter(terms.iter().map(|term| (term.span, Some(term.polarity))));
+        self.terms_with_polarity.add(&gold, &found);
+        self.overlapping_terms.add(&gold, &found);
         if let Some(domain) = &answer.free.domain {
             *self.domains.entry(domain.clone()).or_default() += 1;
         }

@@ -8,11 +8,11 @@ use crate::{
     encoder::Vocabulary,
     error::{Error, Result},
     packed::{matrix, values},
-    storage::{Archive, Array, Format, Weights, load_weights, weights_of},
+    storage::{Archive, Array, Format, Weights, load_weights_for, weights_of},
 };
 
 /// The format of a model file.
-pub const MODEL_FORMAT: Format = Format { name: "polyaspect model", version: 3 };
+pub const MODEL_FORMAT: Format = Format { name: "polyaspect model", version: 4 };
 
 const PIECE_EMBEDDINGS: &str = "encoder.pieces";
 const CATEGORY_VECTORS: &str = "category_vectors";
@@ -51,10 +51,9 @@ impl Model {
         let width = config.encoder.transformer.width;
         let cpu = Device::flex();
 
-        let network = load_weights(config.init(labels.domains.len(), device)?, Weights::All, |name| {
-            archive.take_array(name)
-        })?
-        .no_grad();
+        let network = config.init(labels.domains.len(), device)?;
+        let take = |name: &str| archive.take_array(name);
+        let network = load_weights_for(config.encoder.states(), network, Weights::All, take)?.no_grad();
         let vocabulary =
             Vocabulary::new(archive.take_text("tokenizer")?, archive.take_array(PIECE_EMBEDDINGS)?, width)?;
         let vectors = archive.take_array(CATEGORY_VECTORS)?;

@@ -25,11 +25,33 @@ pub(crate) struct Int8Weights {
     matrix: Arc<Int8Matrix>,
 }
 
+/// What a layer's inputs are like, which decides how they can be quantised.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Inputs {
+    /// All dimensions are of about one size.
+    Even,
+    /// A few dimensions are far larger than the rest, so the inputs must be rotated first.
+    WithOutliers,
+}
+
 impl Int8Weights {
     /// `integers` is `[outputs, inputs]`. `None` for a small matrix, on a GPU, and in training.
-    pub fn new(integers: &[i8], scales: &[f32], device: &Device) -> Option<Self> {
-        (integers.len() >= FEWEST_INT8_WEIGHTS && is_cpu_inference(device))
-            .then(|| Self { matrix: Int8Matrix::new(integers, scales.to_vec()).into() })
+    pub fn new(integers: &[i8], scales: &[f32], inputs: Inputs, device: &Device) -> Option<Self> {
+        if integers.len() < FEWEST_INT8_WEIGHTS || !is_cpu_inference(device) {
+            return None;
+        }
+        let matrix = match inputs {
+            Inputs::Even => Int8Matrix::new(integers, scales.to_vec()),
+            Inputs::WithOutliers => {
+                let width = integers.len() / scales.len();
+                let mut weights = Vec::with_capacity(integers.len());
+                for (row, scale) in integers.chunks(width).zip(scales) {
+                    weights.extend(row.iter().map(|&integer| f32::from(integer) * scale));
+                }
+                Int8Matrix::rotated(weights, width)
+            }
+        };
+        Some(Self { matrix: matrix.into() })
     }
 }
 
@@ -67,6 +89,12 @@ fn forward(layer: &Linear, input: Tensor<2>, function: Option<Activation>) -> Te
         Some(Int8Weights { matrix }) => {
             let output = matrix.forward(&HostTensor::of(input), &HostTensor::of(bias), function);
             return HostTensor::new(output, [rows, outputs]).into_tensor();
+        }
+        #[cfg(feature = "training")]
+        None if let Some(low_rank) = layer.weight.reparameterization::<super::low_rank::LowRank>()
+            && low_rank.is_int8() =>
+        {
+            low_rank.forward(input, bias)
         }
         None if inputs * outputs < FEWEST_INT8_WEIGHTS => {
             matmul(input, layer.weight.val()) + bias.unsqueeze()

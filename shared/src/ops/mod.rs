@@ -8,6 +8,8 @@ mod attention;
 mod dropout;
 mod host;
 mod linear;
+#[cfg(feature = "training")]
+pub(crate) mod low_rank;
 #[cfg(all(feature = "training", target_arch = "x86_64"))]
 mod mixed;
 mod norm;
@@ -19,6 +21,6 @@ pub(crate) use activation::{Activation::*, activate};
 pub(crate) use attention::Sequences;
 pub(crate) use dropout::Dropout;
 pub(crate) use host::is_cpu;
-pub(crate) use linear::{Int8Weights, Layer};
+pub(crate) use linear::{Inputs, Int8Weights, Layer};
 pub(crate) use norm::Norm;
 pub(crate) use products::{matmul, routed_matmul};

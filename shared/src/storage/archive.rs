@@ -10,11 +10,16 @@ use safetensors::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::array::{Array, Values};
+use super::{
+    array::{Array, Values},
+    few_bits::{FEW_BITS, FewBits, GROUP},
+};
 use crate::error::{Error, Result};
 
-/// The suffix of the tensor that holds the row scales of an int8 matrix.
+/// The suffix of the tensor that holds the row scales of a quantised matrix.
 const SCALES: &str = ".scale";
+/// The suffix of the tensor that holds the mean row of a matrix with few bits.
+const MEAN_ROW: &str = ".mean_row";
 /// A safetensors file starts with the length of its header, in this many bytes.
 const LENGTH_BYTES: usize = 8;
 /// The safetensors format allows no longer header.
@@ -75,6 +80,16 @@ impl Archive {
                     add(name.clone(), Dtype::I8, &array.shape, cast_slice(integers));
                     add(format!("{name}{SCALES}"), Dtype::F32, &array.shape[..1], cast_slice(scales));
                 }
+                Values::FewBits(FewBits { bits, levels, scales, mean_row }) => {
+                    add(
+                        name.clone(),
+                        Dtype::U8,
+                        &[scales.len(), mean_row.len().div_ceil(GROUP), *bits],
+                        levels,
+                    );
+                    add(format!("{name}{SCALES}"), Dtype::F32, &[scales.len()], cast_slice(scales));
+                    add(format!("{name}{MEAN_ROW}"), Dtype::F32, &[mean_row.len()], cast_slice(mean_row));
+                }
             }
         }
         self.metadata.insert("format".into(), format.name.into());
@@ -104,7 +119,7 @@ impl Archive {
         if metadata.remove("checksum") != Some(checksum(&metadata, &views)) {
             return Err(damaged("its checksum does not match its contents"));
         }
-        let arrays = (views.iter().filter(|(name, _)| !name.ends_with(SCALES)))
+        let arrays = (views.iter().filter(|(name, _)| !name.ends_with(SCALES) && !name.ends_with(MEAN_ROW)))
             .map(|(name, view)| Ok((name.clone(), read_array(name, view, &views)?)))
             .collect::<Result<_>>()?;
         Ok(Self { metadata, arrays })
@@ -133,18 +148,32 @@ fn read_header(mut file: impl Read, head: &mut Vec<u8>) -> Result<Metadata> {
 }
 
 fn read_array(name: &str, view: &TensorView, views: &BTreeMap<String, TensorView>) -> Result<Array> {
-    if view.dtype() != Dtype::I8 {
-        return Array::from_floats(view);
-    }
-    match (view.shape(), views.get(&format!("{name}{SCALES}"))) {
-        (&[rows, _], Some(scales)) if scales.shape() == [rows] => Ok(Array {
-            shape: view.shape().to_vec(),
-            values: Values::Int8 {
-                integers: pod_collect_to_vec(view.data()),
-                scales: Array::from_floats(scales)?.into_floats(),
-            },
-        }),
-        _ => Err(damaged(format!("`{name}` has no scale for each row"))),
+    let vector = |suffix| match views.get(&format!("{name}{suffix}")) {
+        Some(vector) => Ok(Array::from_floats(vector)?.into_floats()),
+        None => Err(Error::MissingWeight(format!("{name}{suffix}"))),
+    };
+    let misfit = || damaged(format!("the parts of `{name}` do not fit each other"));
+    match view.dtype() {
+        Dtype::I8 => {
+            let scales = vector(SCALES)?;
+            if !matches!(view.shape(), &[rows, _] if rows == scales.len()) {
+                return Err(misfit());
+            }
+            let values = Values::Int8 { integers: pod_collect_to_vec(view.data()), scales };
+            Ok(Array { shape: view.shape().to_vec(), values })
+        }
+        Dtype::U8 => {
+            let scales = vector(SCALES)?;
+            let mean_row = vector(MEAN_ROW)?;
+            let fits = |&bits: &usize| view.shape() == [scales.len(), mean_row.len().div_ceil(GROUP), bits];
+            let bits = FEW_BITS.into_iter().find(fits).ok_or_else(misfit)?;
+            let shape = vec![scales.len(), mean_row.len()];
+            Ok(Array {
+                shape,
+                values: Values::FewBits(FewBits { bits, levels: view.data().into(), scales, mean_row }),
+            })
+        }
+        _ => Array::from_floats(view),
     }
 }
 

@@ -1,9 +1,11 @@
-//! An array of weights in the CPU's memory, in f32 or in int8 with one scale for each row.
+//! An array of weights in the CPU's memory, in f32 or quantised with one scale for each row.
 
 use burn::tensor::{bf16, f16};
 use bytemuck::pod_collect_to_vec;
+use polyaspect_kernels::int8::quantise_weights;
 use safetensors::{Dtype, tensor::TensorView};
 
+use super::few_bits::{FEW_BITS, FewBits};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -14,6 +16,7 @@ pub(super) enum Values {
         integers: Vec<i8>,
         scales: Vec<f32>,
     },
+    FewBits(FewBits),
 }
 
 /// An array in row order.
@@ -49,7 +52,7 @@ impl Array {
     pub fn into_floats(self) -> Vec<f32> {
         match self.values {
             Values::Float(values) => values,
-            Values::Int8 { .. } => self.rows(0..self.shape[0]),
+            Values::Int8 { .. } | Values::FewBits(_) => self.rows(0..self.shape[0]),
         }
     }
 
@@ -61,6 +64,7 @@ impl Array {
         for row in rows {
             match &self.values {
                 Values::Float(values) => floats.extend(&values[row * width..][..width]),
+                Values::FewBits(matrix) => floats.extend(matrix.row(row)),
                 Values::Int8 { integers, scales } => {
                     floats.extend(
                         integers[row * width..][..width]
@@ -76,17 +80,18 @@ impl Array {
     /// A matrix in symmetric int8. Any other array stays as it is.
     pub(crate) fn quantised(self) -> Self {
         let (Values::Float(values), &[_, width]) = (&self.values, &self.shape[..]) else { return self };
-        let mut integers = Vec::with_capacity(values.len());
-        let mut scales = Vec::new();
-        for row in values.chunks(width) {
-            let scale = row.iter().fold(0f32, |top, value| top.max(value.abs())) / 127.0;
-            let quantise = |value: &f32| {
-                if scale > 0.0 { (value / scale).round().clamp(-127.0, 127.0) as i8 } else { 0 }
-            };
-            integers.extend(row.iter().map(quantise));
-            scales.push(scale);
-        }
+        let (integers, scales) = quantise_weights(values, width);
         Self { shape: self.shape, values: Values::Int8 { integers, scales } }
+    }
+
+    /// The same with one of [`FEW_BITS`] for each value. Any other number of bits stands for int8.
+    pub(crate) fn quantised_to(self, bits: usize) -> Self {
+        match (&self.values, &self.shape[..]) {
+            (Values::Float(values), &[_, width]) if FEW_BITS.contains(&bits) => {
+                Self { values: Values::FewBits(FewBits::new(values, width, bits)), shape: self.shape }
+            }
+            _ => self.quantised(),
+        }
     }
 
     /// The transpose of a matrix, as f32.

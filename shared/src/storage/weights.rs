@@ -13,7 +13,7 @@ use burn::{
 use super::array::{Array, Values};
 use crate::{
     error::{Error, Result},
-    ops::Int8Weights,
+    ops::{Inputs, Int8Weights},
     packed::values,
 };
 
@@ -79,7 +79,9 @@ pub fn weights_of<M: Module>(module: &M, which: Weights) -> BTreeMap<String, Arr
         }
     }
     let mut weights = Collect { arrays: BTreeMap::new(), which };
-    map_params(module.clone().materialize(), &mut weights);
+    // A low-rank correction trains apart from its frozen matrix, and is otherwise merged into it.
+    let module = if which == Weights::All { module.clone().materialize() } else { module.clone() };
+    map_params(module, &mut weights);
     weights.arrays
 }
 
@@ -90,12 +92,23 @@ pub fn load_weights<M: Module>(
     which: Weights,
     source: impl FnMut(&str) -> Result<Array>,
 ) -> Result<M> {
+    load_weights_for(Inputs::Even, module, which, source)
+}
+
+/// The same, for a module whose layers get this kind of inputs.
+pub(crate) fn load_weights_for<M: Module>(
+    inputs: Inputs,
+    module: M,
+    which: Weights,
+    source: impl FnMut(&str) -> Result<Array>,
+) -> Result<M> {
     let mut outcome = Ok(());
-    let module = module.apply_reparameterization(Load { which, source, outcome: &mut outcome });
+    let module = module.apply_reparameterization(Load { inputs, which, source, outcome: &mut outcome });
     outcome.map(|()| module)
 }
 
 struct Load<'a, S> {
+    inputs: Inputs,
     which: Weights,
     source: S,
     outcome: &'a mut Result<()>,
@@ -116,7 +129,7 @@ impl<S: FnMut(&str) -> Result<Array>> Load<'_, S> {
         }
         if let Values::Int8 { integers, scales } = &array.values
             && is_transposed
-            && let Some(int8) = Int8Weights::new(integers, scales, device)
+            && let Some(int8) = Int8Weights::new(integers, scales, self.inputs, device)
         {
             // Burn still wants a tensor of the right shape. An expanded scalar takes no memory.
             return Ok((Tensor::<D>::zeros([1; D], device).expand(shape), Some(int8)));

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     support::*,
-    tiny::{curve, recipe_from},
+    tiny::{curve, labellers_answers, recipe_from},
 };
 
 fn train(scratch: &Scratch, out: &str) -> Command {
@@ -88,16 +88,15 @@ fn native_text_gets_the_labellers_unpooled_scores_for_the_categories_of_its_doma
     polyaspect(&["train", &recipe, "--data-dir", ".", "--only", "labeller", "--out", &scratch.path("run")])
         .succeeds();
 
-    let labeller =
-        load_model(Some(scratch.path("run/labeller/model.safetensors").as_ref()), Backend::Cpu).unwrap();
-    let file = scratch.names_in("run/labeller").into_iter().find(|name| name.ends_with(".json")).unwrap();
-    let stored: Value = serde_json::from_slice(&scratch.read(&format!("run/labeller/{file}"))).unwrap();
+    // An answer's fourth field lists the categories, each as its index, its score in percent and its logits.
+    let stored = labellers_answers(&scratch, "run");
     let labels =
-        stored.as_object().unwrap().values().flat_map(|sentence| sentence["categories"].as_array().unwrap());
-    let name_of = |label: &Value| &labeller.labels.categories[label["category"].as_u64().unwrap() as usize];
+        stored["by_key"].as_object().unwrap().values().flat_map(|answer| answer[3].as_array().unwrap());
+    let name_of =
+        |label: &Value| stored["labels"]["categories"][label[0].as_u64().unwrap() as usize].as_str().unwrap();
     assert!(labels.clone().all(|label| !name_of(label).starts_with("BIKE")), "{stored}");
     assert!(labels.clone().filter(|label| name_of(label).starts_with("PART")).count() > 20, "{stored}");
-    assert!(labels.clone().all(|label| label["score"] != 0.5), "{stored}");
+    assert!(labels.clone().all(|label| label[1] != 50), "{stored}");
 }
 
 #[test]

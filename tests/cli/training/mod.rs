@@ -2,6 +2,7 @@
 
 mod domains;
 mod lab;
+mod labeller;
 mod methods;
 mod recipes;
 mod reproduce;

@@ -54,8 +54,8 @@ fn record(lines: &[(usize, &str)], review: usize) -> Result<Record, Problem> {
                     line,
                     term: Some(token.into()),
                     start: Some(length + gap.len()),
-                    category: None,
                     polarity,
+                    ..Statement::default()
                 });
             }
         }

@@ -26,7 +26,7 @@ impl Format {
         let format = match &extension(name)[..] {
             "csv" | "xls" | "jsonl" | "ndjson" | "json" => Self::Reviews,
             other if other == "xml" || text.trim_start().starts_with("<?xml") => Self::Xml,
-            _ if text.lines().take(20).any(|line| line.contains(triplets::SEPARATOR)) => Self::Triplets,
+            _ if triplets::starts(&text) => Self::Triplets,
             _ if bio::starts(&text) => Self::Bio,
             _ => Self::Reviews,
         };

@@ -8,6 +8,7 @@ use polyaspect_reviews::Problem;
 use super::{
     bio,
     format::{Format, read_records},
+    nested,
     record::{CorpusSentence, LabelFile, Record},
     semeval, sheet, triplets,
 };
@@ -23,7 +24,10 @@ impl LabelFile {
             Ok((Format::Xml, text)) => semeval::records(&text),
             Ok((Format::Triplets, text)) => triplets::records(&text),
             Ok((Format::Bio, text)) => bio::records(&text),
-            Ok((Format::Reviews, _)) => sheet::records(name, bytes),
+            Ok((Format::Reviews, _)) => {
+                let rows = read_records(name, bytes);
+                nested::records(&rows).unwrap_or_else(|| sheet::records(rows))
+            }
             Err(problem) => vec![Err(problem)],
         };
         let mut file = Self::default();
@@ -75,6 +79,7 @@ pub fn read_text(path: &Path) -> Result<Vec<CorpusSentence>> {
     };
     let sentence = |(review, text)| CorpusSentence {
         labelled: Labelled { text, opinions: vec![] },
+        expressions: vec![],
         review,
         out_of_scope: false,
         has_lost_term: false,

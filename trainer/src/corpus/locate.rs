@@ -2,10 +2,22 @@
 
 use polyaspect_model::analysis::Span;
 
-/// The occurrence of `term` nearest to its stated offset. In published files a term may differ in
-/// letter case, and an offset may count UTF-16 units or be -1. With no offset it is the first
-/// occurrence that is not inside a word, if there is one.
-pub fn locate(term: &str, text: &str, stated: Option<usize>) -> Option<Span> {
+/// What a file says of where some words are.
+#[derive(Clone, Copy, Debug)]
+pub enum Place {
+    /// They start at this offset. In published files it may count UTF-16 units, so the nearest occurrence counts.
+    Stated(usize),
+    /// They are the nearest occurrence to this offset that is not inside a word, if there is one.
+    Near(usize),
+}
+
+impl Place {
+    /// The first occurrence that is not inside a word, if there is one.
+    pub const FIRST: Self = Self::Near(0);
+}
+
+/// The occurrence of `term` at that place, in any letter case.
+pub fn locate(term: &str, text: &str, place: Place) -> Option<Span> {
     let fold = |c: char| if c.is_whitespace() { ' ' } else { c.to_lowercase().next().unwrap_or(c) };
     let (term, text): (Vec<_>, Vec<_>) = (term.chars().map(fold).collect(), text.chars().map(fold).collect());
     let starts = text
@@ -17,7 +29,9 @@ pub fn locate(term: &str, text: &str, stated: Option<usize>) -> Option<Span> {
     let inner_ends = |start: usize| {
         usize::from(is_letter(start.checked_sub(1))) + usize::from(is_letter(Some(start + term.len())))
     };
-    let start = starts
-        .min_by_key(|&start| stated.map_or_else(|| inner_ends(start), |stated| start.abs_diff(stated)))?;
+    let start = starts.min_by_key(|&start| match place {
+        Place::Stated(offset) => (0, start.abs_diff(offset)),
+        Place::Near(offset) => (inner_ends(start), start.abs_diff(offset)),
+    })?;
     Some(Span { start, end: start + term.len() })
 }

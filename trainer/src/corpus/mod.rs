@@ -4,9 +4,11 @@
 
 mod bio;
 pub mod check;
+mod division;
 mod format;
 mod labels;
 mod locate;
+mod nested;
 mod record;
 mod semeval;
 mod sheet;
@@ -15,7 +17,7 @@ mod treebank;
 mod triplets;
 
 pub use labels::{read_labels, read_text};
-pub(crate) use locate::locate;
+pub(crate) use locate::{Place, locate};
 pub use record::{CorpusSentence, LabelFile};
 pub use translations::{Translation, read_translations};
 pub use treebank::{Parsed, is_treebank, read_treebank};

@@ -7,13 +7,15 @@ use polyaspect_model::{
 };
 use polyaspect_reviews::{MAX_RECORD_BYTES, Problem};
 
-use super::locate::locate;
+use super::locate::{Place, locate};
 
 /// A sentence of a labelled corpus.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CorpusSentence {
     /// Its text and opinions.
     pub labelled: Labelled,
+    /// For each opinion, the words that express it, if the corpus marks them.
+    pub expressions: Vec<Option<Span>>,
     /// The position of its review in the file.
     pub review: usize,
     /// The corpus left it unlabelled, so its lack of opinions teaches nothing.
@@ -55,10 +57,14 @@ pub struct Statement {
     pub category: Option<String>,
     /// It is `None` in a format that has no polarities.
     pub polarity: Option<String>,
+    /// The words that express the opinion.
+    pub expression: Option<String>,
+    /// Where those words are said to start.
+    pub expression_start: Option<usize>,
 }
 
 /// The polarity of this name, or `None` for `conflict`.
-fn polarity_named(name: &str) -> Result<Option<Polarity>, String> {
+pub fn polarity_named(name: &str) -> Result<Option<Polarity>, String> {
     let name = name.trim().to_lowercase();
     match Polarity::ALL
         .into_iter()
@@ -87,10 +93,15 @@ impl Record {
         }
         let mut opinions = Vec::<Opinion>::new();
         let mut has_lost_term = false;
-        for Statement { line, term, start, category, polarity } in statements {
+        let mut expressions = Vec::new();
+        for Statement { line, term, start, category, polarity, expression, expression_start } in statements {
             let mut note = |reason: String| notes.push(Problem::at(line, reason));
-            let term = term.as_deref().map(str::trim).filter(|term| !["", "NULL"].contains(term));
-            let target = term.and_then(|term| locate(term, &text, start));
+            let expression_place = expression_start.map_or(Place::FIRST, Place::Stated);
+            let expression = named(&expression).and_then(|words| locate(words, &text, expression_place));
+            let beside_expression = expression.map_or(Place::FIRST, |span| Place::Near(span.start));
+            let term = named(&term);
+            let target =
+                term.and_then(|term| locate(term, &text, start.map_or(beside_expression, Place::Stated)));
             match (term, target) {
                 (Some(term), None) if may_lose_terms => {
                     note(format!("the term `{term}` is not in its sentence, which then teaches no term"));
@@ -124,12 +135,16 @@ impl Record {
                 note("the opinion repeats an earlier one".into());
             }
             opinions.push(opinion);
+            expressions.push(expression);
         }
-        sentences.push((
-            line,
-            CorpusSentence { labelled: Labelled { text, opinions }, review, out_of_scope, has_lost_term },
-        ));
+        let labelled = Labelled { text, opinions };
+        sentences.push((line, CorpusSentence { labelled, expressions, review, out_of_scope, has_lost_term }));
     }
+}
+
+/// The words of a field, unless it is empty or `NULL`.
+fn named(field: &Option<String>) -> Option<&str> {
+    field.as_deref().map(str::trim).filter(|words| !["", "NULL"].contains(words))
 }
 
 /// What is odd about a term that was found at `span`, given the `earlier` opinions of its sentence.

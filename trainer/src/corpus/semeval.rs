@@ -26,6 +26,7 @@ pub fn records(xml: &str) -> Vec<Result<Record, Problem>> {
             start: attribute("from").and_then(|from| from.trim().parse().ok()),
             category: attribute("category"),
             polarity: Some(attribute("polarity").unwrap_or_default()),
+            ..Statement::default()
         })
     };
     let record = |review, sentence: Node| {

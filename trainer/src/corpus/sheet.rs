@@ -4,16 +4,12 @@ use std::collections::HashMap;
 
 use polyaspect_reviews::{Problem, Review, cell};
 
-use super::{
-    format::read_records,
-    record::{Record, Statement},
-};
+use super::record::{Record, Statement};
 
 const POLARITY: [&str; 2] = ["polarity", "sentiment"];
 
 /// Rows with the same text and review are one sentence, wherever they stand. A row with no text belongs to the one above.
-pub fn records(name: &str, bytes: &[u8]) -> Vec<Result<Record, Problem>> {
-    let rows = read_records(name, bytes);
+pub fn records(rows: Vec<Result<Review, Problem>>) -> Vec<Result<Record, Problem>> {
     let has_polarity = |row: &Review| POLARITY.iter().any(|name| row.column(name).is_some());
     if rows.iter().all(|row| row.as_ref().is_ok_and(|row| !has_polarity(row))) {
         return vec![Err(Problem::whole(
@@ -61,6 +57,7 @@ pub fn records(name: &str, bytes: &[u8]) -> Vec<Result<Record, Problem>> {
                     start,
                     category,
                     polarity: Some(polarity.unwrap_or_default()),
+                    ..Statement::default()
                 });
             } else if polarity.is_some() {
                 return Err(Problem::at(row.line, "the polarity has neither a `term` nor a `category`"));

@@ -1,13 +1,23 @@
-//! A text, `####`, and a list of triplets: (term, category, polarity) in M-ABSA (Wu et al. 2025), and
-//! (the term's tokens, the opinion's tokens, polarity) in ASTE (Xu et al. 2020).
+//! A text, `####`, and a list of tuples:
 //!
-//! The lists look like Python's, but a term may hold an unescaped quote. So a triplet is read from its end.
+//! - (term, category, polarity) in M-ABSA (Wu et al. 2025);
+//! - the same and the opinion's words in ASQP (Zhang et al. 2021), OATS and ROAST (Chebolu et al. 2024);
+//! - (the term's tokens, the opinion's tokens, polarity) in ASTE (Xu et al. 2020) and DMASTE (Xu et al. 2023).
+//!
+//! The lists look like Python's, but a term may hold an unescaped quote. So a tuple is read from its polarity.
 
 use polyaspect_reviews::Problem;
 
-use super::record::{Record, Statement};
+use super::record::{Record, Statement, polarity_named};
 
-pub const SEPARATOR: &str = "####";
+const SEPARATOR: &str = "####";
+
+/// Whether one of a text's first lines has a list after the separator. Plain text may have a run of `#` too.
+pub fn starts(content: &str) -> bool {
+    let has_list =
+        |line: &str| line.split(SEPARATOR).skip(1).any(|after| after.trim_start().starts_with('['));
+    content.lines().take(20).any(has_list)
+}
 
 /// Each text is a review of its own.
 pub fn records(content: &str) -> Vec<Result<Record, Problem>> {
@@ -21,6 +31,15 @@ pub fn records(content: &str) -> Vec<Result<Record, Problem>> {
 }
 
 fn record(content: &str, line: usize, review: usize) -> Result<Record, String> {
+    // DMASTE names the kind of product after the list.
+    let content = match content.rsplit_once(SEPARATOR) {
+        Some((before, _))
+            if before.ends_with(']') && before.contains(SEPARATOR) && !content.trim_end().ends_with(']') =>
+        {
+            before
+        }
+        _ => content,
+    };
     let (text, list) =
         content.rsplit_once(SEPARATOR).ok_or("expected a text, `####` and a list of triplets")?;
     let list = list
@@ -38,33 +57,47 @@ fn record(content: &str, line: usize, review: usize) -> Result<Record, String> {
     Ok(Record { line, text: text.into(), review, out_of_scope: false, may_lose_terms: true, opinions })
 }
 
-fn unquoted(field: &str) -> Option<String> {
-    Some(field.trim().trim_matches(['\'', '"']).replace("\\'", "'"))
+fn unquoted(field: &str) -> String {
+    field.trim().trim_matches(['\'', '"']).replace("\\'", "'")
 }
 
-fn by_name(triplet: &str) -> Result<Statement, String> {
-    let fields: Vec<_> = triplet.trim_start_matches('[').trim_end_matches(']').rsplitn(3, ',').collect();
-    let [polarity, category, term] = fields[..] else {
-        return Err(format!("`{triplet}` is not a term, a category and a polarity"));
-    };
+fn by_name(tuple: &str) -> Result<Statement, String> {
+    // Both the term and the opinion's words may hold commas.
+    let fields = Vec::from_iter(tuple.trim_start_matches('[').trim_end_matches([']', ' ']).split(','));
+    if fields.len() < 3 {
+        return Err(format!("`{tuple}` is not a term, a category and a polarity"));
+    }
+    // A few published lines have a stray bracket after the polarity.
+    let word_at = |at: usize| fields[at].trim_matches(|c: char| !c.is_alphanumeric());
+    let is_polarity = |&at: &usize| polarity_named(word_at(at)).is_ok();
+    let polarity = (2..fields.len()).find(is_polarity).unwrap_or(fields.len() - 1);
     Ok(Statement {
-        term: unquoted(term),
-        category: unquoted(category),
-        polarity: unquoted(polarity),
+        term: Some(unquoted(&fields[..polarity - 1].join(","))),
+        category: Some(unquoted(fields[polarity - 1])),
+        polarity: Some(word_at(polarity).into()),
+        expression: Some(unquoted(&fields[polarity + 1..].join(","))),
         ..Statement::default()
     })
 }
 
 fn by_tokens(triplet: &str, text: &str) -> Result<Statement, String> {
     let parts = || {
-        let (tokens, rest) = triplet.strip_prefix("([")?.split_once(']')?;
-        let tokens: Vec<usize> =
-            tokens.split(',').map(|token| token.trim().parse().ok()).collect::<Option<_>>()?;
-        let all: Vec<_> = text.split(' ').collect();
-        let term = all.get(*tokens.first()?..=*tokens.last()?)?.join(" ");
-        let start = all[..tokens[0]].iter().map(|token| token.chars().count() + 1).sum();
-        let polarity = unquoted(rest.trim_end_matches(')').rsplit(',').next()?);
-        Some(Statement { term: Some(term), start: Some(start), polarity, ..Statement::default() })
+        let (of_term, rest) = triplet.strip_prefix("([")?.split_once(']')?;
+        let (of_expression, rest) = rest.split_once('[')?.1.split_once(']')?;
+        // DMASTE has the token -1 for an opinion with no term.
+        let (term, start) =
+            if of_term.trim() == "-1" { None } else { Some(words_at(of_term, text)?) }.unzip();
+        let (expression, expression_start) = words_at(of_expression, text).unzip();
+        let polarity = Some(unquoted(rest.trim_end_matches(')').rsplit(',').next()?));
+        Some(Statement { term, start, polarity, expression, expression_start, ..Statement::default() })
     };
     parts().ok_or(format!("`{triplet}` is not a triplet of this sentence's tokens"))
+}
+
+/// The words from the first of some listed tokens to the last, and their offset.
+fn words_at(list: &str, text: &str) -> Option<(String, usize)> {
+    let listed: Vec<usize> = list.split(',').map(|token| token.trim().parse().ok()).collect::<Option<_>>()?;
+    let tokens = Vec::from_iter(text.split(' '));
+    let words = tokens.get(*listed.first()?..=*listed.last()?)?.join(" ");
+    Some((words, tokens[..listed[0]].iter().map(|token| token.chars().count() + 1).sum()))
 }

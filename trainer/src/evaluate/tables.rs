@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use comfy_table::{CellAlignment, Table};
-use polyaspect_model::metrics::{MaskScores, Mistake, Scores, Share};
+use polyaspect_model::metrics::{MaskScores, Mistake, Overlaps, Scores, Share};
 use serde_json::json;
 
 use crate::terminal::{plain_table, printable};
@@ -70,6 +70,10 @@ pub fn table(scores: &Scores) -> String {
             .concat(),
         );
     }
+    let Overlaps { precision, recall, f1 } = scores.overlapping_terms;
+    let counts = [recall.of, precision.of, precision.count].map(|count| count.to_string());
+    let shares = [precision.percent, recall.percent, f1].map(percent);
+    table.add_row([&["overlapping terms with polarity".into()], &counts[..], &shares].concat());
     let three_way =
         Share { of: scores.polarity.gold, count: scores.polarity.correct, percent: scores.polarity.accuracy };
     for (name, share) in [

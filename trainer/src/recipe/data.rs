@@ -1,5 +1,7 @@
 //! The sections of a recipe that name its corpora.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::sections::default;
@@ -8,6 +10,8 @@ use super::sections::default;
 pub const MAIN_CORPUS: &str = "main";
 /// The name of the language that the labels are in.
 pub const SOURCE_LANGUAGE: &str = "en";
+/// In a path, this stands for the name of each language.
+pub const LANGUAGE: &str = "{language}";
 
 /// `[data]`
 #[derive(Clone, Debug, Deserialize)]
@@ -32,8 +36,14 @@ pub struct Data {
     /// The names of the other languages, in the order of the translations, for `more`.
     #[serde(default)]
     pub languages: Vec<String>,
+    /// The names of further languages, which have native text and no translations.
+    #[serde(default)]
+    pub native_languages: Vec<String>,
     /// A TOML file with each domain's categories and their other spellings. Default: as the labels have them.
     pub categories: Option<String>,
+    /// Test files. A sentence that is in one of them is left out of every corpus, with its translations.
+    #[serde(default)]
+    pub exclude: Vec<String>,
     /// Further corpora.
     #[serde(default)]
     pub more: Vec<Corpus>,
@@ -44,8 +54,13 @@ impl Data {
     pub fn language(&self, name: &str) -> Option<usize> {
         [SOURCE_LANGUAGE]
             .into_iter()
-            .chain(self.languages.iter().map(String::as_str))
+            .chain(self.languages.iter().chain(&self.native_languages).map(String::as_str))
             .position(|known| known == name)
+    }
+
+    /// The names of the conventions for terms, besides the main corpus's.
+    pub fn conventions(&self) -> BTreeSet<&String> {
+        self.more.iter().filter_map(|corpus| corpus.convention.as_ref()).collect()
     }
 }
 
@@ -64,6 +79,23 @@ pub struct Corpus {
     pub teaches: Teaches,
     /// The language of a corpus that teaches text.
     pub language: Option<String>,
+    // A checkpoint holds a digest of these settings, so those that came later are written only when they are set.
+    /// The name of its convention for terms, if that is not the main corpus's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub convention: Option<String>,
+    /// Whether each of its texts is a whole review, which is to be divided into sentences. Default false.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub whole_reviews: bool,
+    /// The category of an opinion that has none, unless one of its words is a spelling of another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub category: Option<String>,
+}
+
+impl Corpus {
+    /// Whether it has a file for each language.
+    pub fn is_translated(&self) -> bool {
+        self.files.paths().iter().all(|path| path.contains(LANGUAGE))
+    }
 }
 
 /// What is learned from a corpus.

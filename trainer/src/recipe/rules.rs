@@ -3,11 +3,11 @@
 use std::{collections::BTreeSet, path::Path};
 
 use icu_properties::{PropertyParser, props::Script};
-use polyaspect_model::tan::TanDesign;
+use polyaspect_model::{storage::FEW_BITS, tan::TanDesign};
 
 use super::{
     data::{LearnFrom, MAIN_CORPUS, Teaches},
-    sections::{Input, TaggerKind, Task, Variation},
+    sections::{Input, Labelling, TaggerKind, Task, Variation},
     whole::Recipe,
 };
 use crate::{
@@ -65,6 +65,11 @@ impl Recipe {
             ("rtcld", "policy_rate must be above 0", is_positive(rtcld.policy_rate)),
             ("rtcld", "warm_up_tolerance must be 0 to 1", is_share(rtcld.warm_up_tolerance)),
             ("rtcld", "warm_up_limit must be 0 to 1", is_share(rtcld.warm_up_limit)),
+            (
+                "vocabulary",
+                "bits must be 2, 3, 4 or 8",
+                FEW_BITS.contains(&self.vocabulary.bits) || self.vocabulary.bits == 8,
+            ),
             ("joining", "share must be 0 to 1", is_share(self.joining().share)),
             (
                 "variation",
@@ -102,7 +107,17 @@ impl Recipe {
                 ),
                 (section, "sentences must draw from `main`", training.uses(MAIN_CORPUS)),
                 (section, "checked_sentences must be at least 1", training.checked_sentences != Some(0)),
+                (
+                    section,
+                    "passes must be at least 1, and needs sentences",
+                    training.passes.is_none_or(|passes| passes > 0 && !training.sentences.is_empty()),
+                ),
                 (section, "layers must be at least 1", training.layers != Some(0)),
+                (
+                    section,
+                    "low_rank must be 1 to 256",
+                    training.low_rank.is_none_or(|rank| (1..=256).contains(&rank)),
+                ),
                 (section, "epochs must be at least 1", training.epochs > 0),
                 (section, "batch_size must be at least 1", training.batch_size > 0),
                 (section, "checks_per_epoch must be at least 1", training.checks_per_epoch > 0),
@@ -120,7 +135,16 @@ impl Recipe {
         let texts = data.more.iter().filter(|corpus| corpus.teaches == Teaches::Text);
         vec![
             ("about", "a recipe that exports a model needs it", *task != Task::All || self.about.is_some()),
-            ("teacher", "distillation needs it", !self.distils() || self.teacher.is_some()),
+            (
+                "teacher",
+                "distillation needs it",
+                !self.distils() || self.teacher.is_some() || self.labelling.is_teacher,
+            ),
+            (
+                "labelling",
+                "is_teacher needs distillation, and takes the place of [teacher]",
+                !self.labelling.is_teacher || (self.distils() && self.teacher.is_none()),
+            ),
             ("parser", "this task, or TAN's syntax, needs it", !needs_parser || parser.is_some()),
             ("test", "score an exported model with `evaluate`", *task != Task::All || self.test.is_empty()),
             (
@@ -149,6 +173,16 @@ impl Recipe {
                 !self.heads.guided || *task == Task::All,
             ),
             ("labeller", "it needs task = \"all\"", self.labeller.is_none() || *task == Task::All),
+            (
+                "labelling",
+                "it needs a [labeller]",
+                self.labeller.is_some() || self.labelling == Labelling::default(),
+            ),
+            (
+                "data",
+                "a corpus of whole reviews cannot have translations, whose sentences would not pair up",
+                data.more.iter().all(|corpus| !(corpus.whole_reviews && corpus.is_translated())),
+            ),
             ("data", "each corpus needs a name of its own", names.len() == 1 + data.more.len()),
             (
                 "data",
@@ -157,7 +191,7 @@ impl Recipe {
             ),
             (
                 "data",
-                "a corpus that teaches text needs a language, `en` or one of languages",
+                "a corpus that teaches text needs a language, `en` or one of languages or native_languages",
                 texts
                     .clone()
                     .all(|corpus| corpus.language.as_ref().and_then(|name| data.language(name)).is_some()),
@@ -182,8 +216,8 @@ impl Recipe {
             ),
             (
                 "joining",
-                "conjunctions needs a list for English and one for each translation",
-                [0, 1 + data.translations.len().max(data.languages.len())]
+                "conjunctions needs a list for English and one for each other language",
+                [0, 1 + data.translations.len().max(data.languages.len()) + data.native_languages.len()]
                     .contains(&self.joining().conjunctions.len()),
             ),
         ]

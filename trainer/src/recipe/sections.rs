@@ -95,6 +95,9 @@ pub struct Training {
     /// How many of the encoder's lowest layers stay as they are. Default 0.
     #[serde(default)]
     pub frozen_layers: usize,
+    /// If it is set, the other layers learn corrections of this rank to their matrices, which is faster.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub low_rank: Option<usize>,
     /// Passes over the data.
     pub epochs: usize,
     /// Examples in a step. Default 16.
@@ -110,6 +113,9 @@ pub struct Training {
     /// How many sentences each epoch draws from each corpus, by its name. Default: all of each, once.
     #[serde(default)]
     pub sentences: BTreeMap<String, usize>,
+    /// How often an epoch goes through the sentences that it has drawn. Default 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passes: Option<usize>,
     /// The most development sentences that a check scores. Default: all.
     pub checked_sentences: Option<usize>,
 }
@@ -129,6 +135,18 @@ impl Training {
     }
 }
 
+/// `[labelling]`
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Labelling {
+    /// Whether the labeller's detector shows its classifier which words match an aspect. Default false.
+    pub guided: bool,
+    /// Whether the labeller is also RTCLD's teacher, in place of `[teacher]`. Default false.
+    pub is_teacher: bool,
+    /// A file of answers that an earlier run wrote. The labeller trains only if some are missing from it.
+    pub answers: Option<String>,
+}
+
 /// `[vocabulary]`
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -139,11 +157,13 @@ pub struct VocabularySettings {
     pub text: Vec<String>,
     /// The scripts to keep, by Unicode's names. Text in another is reported as unreadable. Default: all.
     pub scripts: Vec<String>,
+    /// The bits for each value of a piece's embedding: 2, 3, 4 or 8. Default 8.
+    pub bits: usize,
 }
 
 impl Default for VocabularySettings {
     fn default() -> Self {
-        Self { size: 48_000, text: vec![], scripts: vec![] }
+        Self { size: 48_000, text: vec![], scripts: vec![], bits: 8 }
     }
 }
 

@@ -11,7 +11,8 @@ use serde::Deserialize;
 use super::{
     data::{Data, Teaches, Unlabelled},
     sections::{
-        About, Joining, ParserSettings, Rtcld, TanSettings, Task, Training, Variation, VocabularySettings,
+        About, Joining, Labelling, ParserSettings, Rtcld, TanSettings, Task, Training, Variation,
+        VocabularySettings,
     },
 };
 
@@ -42,6 +43,9 @@ pub struct Recipe {
     pub teacher: Option<Training>,
     /// How the labeller trains: a larger student, which labels what the corpora leave unlabelled.
     pub labeller: Option<Training>,
+    /// How the labeller is built and used.
+    #[serde(default)]
+    pub labelling: Labelling,
     /// How the multilingual student trains.
     pub student: Training,
     /// The student's vocabulary.
@@ -75,11 +79,12 @@ impl Recipe {
     }
 
     /// The recipe whose student is this one's labeller. It learns from labels alone, with no syntax,
-    /// masks, guidance or adversaries, and keeps its whole vocabulary.
+    /// masks or adversaries, and keeps its whole vocabulary.
     pub(crate) fn of_labeller(&self) -> Option<Self> {
         let mut recipe = Self {
             student: self.labeller.clone()?,
             labeller: None,
+            labelling: Labelling::default(),
             teacher: None,
             parser: None,
             unlabelled: None,
@@ -91,7 +96,7 @@ impl Recipe {
         recipe.tan = TanSettings::default();
         recipe.rtcld.rats = false;
         recipe.rtcld.distillation = false;
-        recipe.heads.guided = false;
+        recipe.heads.guided = self.labelling.guided;
         Some(recipe)
     }
 

@@ -79,5 +79,5 @@ fn prune(run: &Run, full: &Vocabulary) -> Result<Vocabulary> {
             || scripts.contains(&script)
             || [Script::Common, Script::Inherited].contains(&script)
     };
-    Ok(full.pruned(&pieces, settings.size, is_wanted)?)
+    Ok(full.pruned(&pieces, settings.size, settings.bits, is_wanted)?)
 }

@@ -10,9 +10,9 @@ use polyaspect_model::{Model, loss::Metrics, metrics::Labelled};
 use super::{
     backbone::Backbone,
     dataset::keep_two_way,
-    labeller::{add_pseudo_labels, labeller_run},
-    run::{MODEL_FILE, Run},
-    sample::{Sample, draw_samples},
+    labeller::label,
+    run::Run,
+    sample::draw_samples,
     student::{StudentSetup, development_scores, export, score, train_student},
     teacher::{TeacherOutput, read_examples, teacher_identity, train_teacher},
 };
@@ -39,12 +39,12 @@ pub fn train_model(run: &Run) -> Result<Model> {
     // The examples and the student's encoder are read first, so that a mistake in them costs no training.
     let examples = read_examples(run)?;
     let backbone = Backbone::new(run)?;
-    let teacher = train_teacher(run, examples)?;
+    let teacher = train_teacher(run, examples.clone())?;
     let mut samples = draw_samples(run, teacher.as_ref().map(|teacher| &teacher.logits));
-    train_labeller_and_label(run, &mut samples.examples)?;
+    let labellers_records = label(run, &mut samples.examples, &examples, train_model)?;
     let setup = StudentSetup::new(run, &backbone)?;
     let model = export(&setup, &train_student(&setup, &samples)?)?;
-    Ok(Model { teacher_records: teacher.map_or_default(|teacher| teacher.records), ..model })
+    Ok(Model { teacher_records: teacher.map_or(labellers_records, |teacher| teacher.records), ..model })
 }
 
 /// Trains one of the stages that come before the student. None of them needs another.
@@ -52,16 +52,10 @@ pub fn train_early_stage(run: &Run, stage: EarlyStage) -> Result<()> {
     match stage {
         EarlyStage::Parser => Backbone::new(run).map(drop),
         EarlyStage::Teacher => train_teacher(run, vec![]).map(drop),
-        EarlyStage::Labeller => train_labeller_and_label(run, &mut draw_samples(run, None).examples),
+        EarlyStage::Labeller => {
+            label(run, &mut draw_samples(run, None).examples, &read_examples(run)?, train_model).map(drop)
+        }
     }
-}
-
-/// The labeller, if the recipe has one, is a whole model. It fills the gaps in the samples' labels.
-fn train_labeller_and_label(run: &Run, samples: &mut [Sample]) -> Result<()> {
-    let Some(labeller) = labeller_run(run)? else { return Ok(()) };
-    let bytes = train_model(&labeller)?.to_bytes();
-    files::write_bytes(&labeller.out.join(MODEL_FILE), &bytes)?;
-    add_pseudo_labels(run, bytes, samples)
 }
 
 /// The scores of a run of one task, by names such as `development.term_f1` and `test.es.term_f1`.
@@ -87,8 +81,14 @@ pub fn train_task(run: &Run, cache: &mut GridCache) -> Result<TaskScores> {
     }
 
     let student = &recipe.student;
-    let key =
-        files::digest((recipe.seed, &student.encoder, student.layers, student.frozen_layers, &recipe.parser));
+    let key = files::digest((
+        recipe.seed,
+        &student.encoder,
+        student.layers,
+        student.frozen_layers,
+        student.low_rank,
+        &recipe.parser,
+    ));
     let backbone = match cache.backbone.take().filter(|(known, _)| *known == key) {
         Some((_, backbone)) => backbone,
         None => Backbone::new(run)?,

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, iter::repeat_n};
 use polyaspect_model::{
     analysis::{Logits, Polarity, Span},
     rtcld::Target,
-    tan::{Action, ActionProbabilities, TermLabels},
+    tan::TermLabels,
     text::{self, MAX_SENTENCE_WORDS},
 };
 
@@ -46,15 +46,22 @@ pub enum TextOrigin {
 /// A training sentence in one language.
 #[derive(Clone, Debug, Default)]
 pub struct Sample {
+    /// The index of the training sentence that it is a version of.
+    pub sentence: usize,
+    /// The domain of its corpus, whose categories it is labelled with.
     pub domain: usize,
+    /// If the labeller gave it its categories, the labeller's probability of each domain. Otherwise it is empty.
+    pub soft_domains: Vec<f32>,
     /// 0 for English, then the others in the recipe's order.
     pub language: usize,
     pub origin: TextOrigin,
     pub text: String,
     /// The terms, or `None` where they are not known.
     pub terms: Option<Vec<SampleTerm>>,
-    /// If the labeller found those terms, its probabilities at each of TAN's steps. Otherwise it is empty.
-    pub soft_actions: Vec<ActionProbabilities>,
+    /// The convention that they follow, unless that is the main corpus's.
+    pub convention: Option<usize>,
+    /// If the labeller found those terms, TAN's steps at which it was not sure, with its probability of each action.
+    pub soft_actions: Vec<(usize, [f32; 3])>,
     /// The probability that the sentence discusses each aspect, or `None` where that is not known. An
     /// aspect that is missing from the map has 0.
     pub aspects: Option<BTreeMap<usize, f32>>,
@@ -68,7 +75,7 @@ pub fn draw_samples(
     teacher_logits: Option<&TeacherLogits>,
 ) -> Epochs<Sample> {
     dataset.draw(&recipe.student, recipe.seed, |at, sentence| {
-        let mut versions = versions_of(sentence, teacher_logits.and_then(|all| all.get(&at)));
+        let mut versions = versions_of(at, sentence, teacher_logits.and_then(|all| all.get(&at)));
         versions.retain(|sample| recipe.data.learn_from.includes(sample.language));
         if !recipe.student.sentences.is_empty() {
             if let Some(original) = versions.first().filter(|first| first.origin == TextOrigin::Original) {
@@ -83,7 +90,11 @@ pub fn draw_samples(
 }
 
 /// A sample for each version of a sentence that has words. `teacher_logits` follows the sentence's questions.
-fn versions_of(sentence: &TrainingSentence, teacher_logits: Option<&Vec<Logits>>) -> Vec<Sample> {
+fn versions_of(
+    index: usize,
+    sentence: &TrainingSentence,
+    teacher_logits: Option<&Vec<Logits>>,
+) -> Vec<Sample> {
     let mut targets = Vec::new();
     for (at, question) in sentence.questions.iter().enumerate() {
         let teacher_logits = teacher_logits.map(|by_question| by_question[at]);
@@ -99,11 +110,14 @@ fn versions_of(sentence: &TrainingSentence, teacher_logits: Option<&Vec<Logits>>
     (sentence.versions.iter().enumerate())
         .filter(|(_, version)| !text::words(&version.text).is_empty())
         .map(|(at, version)| Sample {
+            sentence: index,
             domain: sentence.domain,
+            soft_domains: vec![],
             language: version.language,
             origin: if at == 0 { TextOrigin::Original } else { TextOrigin::Translated { english_terms } },
             text: version.text.clone(),
             terms: version.terms.as_ref().map(|spans| spans.iter().enumerate().map(term).collect()),
+            convention: sentence.convention,
             soft_actions: vec![],
             aspects: aspects.clone(),
             targets: targets.clone(),
@@ -117,6 +131,11 @@ impl Sample {
         self.language > 0 && self.origin == TextOrigin::Original
     }
 
+    /// The probability that it is of a domain.
+    pub fn is_of_domain(&self, domain: usize) -> f32 {
+        self.soft_domains.get(domain).copied().unwrap_or(f32::from(domain == self.domain))
+    }
+
     /// The probability that it discusses an aspect, where that is known.
     pub fn discusses(&self, aspect: usize) -> Option<f32> {
         Some(self.aspects.as_ref()?.get(&aspect).copied().unwrap_or(0.0))
@@ -128,8 +147,10 @@ impl Sample {
         let words = text::words(&self.text);
         let terms = self.terms.as_ref()?.iter().map(|term| text::words_in(&words, term.span)).collect();
         let mut labels = TermLabels::new(words.len(), terms);
-        for (target, soft) in labels.actions.iter_mut().zip(&self.soft_actions) {
-            *target = Action::ALL.map(|action| soft.of(action));
+        for &(step, probabilities) in &self.soft_actions {
+            if let Some(target) = labels.actions.get_mut(step) {
+                *target = probabilities;
+            }
         }
         Some(labels)
     }

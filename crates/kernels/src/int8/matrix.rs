@@ -7,7 +7,8 @@ use super::{dots::Dots, narrow::Narrow};
 use super::{
     kernel::{BLOCK_ROWS, Kernel},
     library::Library,
-    quantisation::quantise,
+    quantisation::{quantise, quantise_weights},
+    rotation::rotate,
 };
 use crate::{
     activation::Activation,
@@ -22,6 +23,8 @@ pub struct Int8Matrix {
     scales: Vec<f32>,
     /// For each output, the sum of its quantised weights. It is needed to subtract the input's zero point.
     totals: Vec<f32>,
+    /// Whether the weights were rotated before they were quantised, so that the input must be too.
+    is_rotated: bool,
 }
 
 impl std::fmt::Debug for Int8Matrix {
@@ -45,7 +48,16 @@ impl Int8Matrix {
             inputs,
             totals: quantised.chunks(inputs).map(total).collect(),
             scales,
+            is_rotated: false,
         }
+    }
+
+    /// A layer for inputs in which a few dimensions are far larger than the rest. It is a little slower.
+    /// `weights` is `[outputs, inputs]`.
+    pub fn rotated(mut weights: Vec<f32>, inputs: usize) -> Self {
+        rotate(&mut weights, inputs);
+        let (quantised, scales) = quantise_weights(&weights, inputs);
+        Self { is_rotated: true, ..Self::new(&quantised, scales) }
     }
 
     /// The numbers of outputs and of inputs.
@@ -65,7 +77,14 @@ impl Int8Matrix {
         let mut quantised = vec![0; inputs * outputs];
         self.kernel.multiply(&identity, &mut quantised);
         let with_scales = quantised.chunks(outputs).flat_map(|row| row.iter().zip(&self.scales));
-        with_scales.map(|(&integer, scale)| integer as f32 * scale).collect()
+        let mut weights = Vec::from_iter(with_scales.map(|(&integer, scale)| integer as f32 * scale));
+        if self.is_rotated {
+            let mut by_output = vec![0.0; weights.len()];
+            transpose::transpose(&weights, &mut by_output, outputs, inputs);
+            rotate(&mut by_output, inputs);
+            transpose::transpose(&by_output, &mut weights, inputs, outputs);
+        }
+        weights
     }
 
     /// Applies the layer, and then any activation. It takes `[rows, inputs]` and gives `[rows, outputs]`.
@@ -77,8 +96,14 @@ impl Int8Matrix {
         let mut quantised = vec![0; block_rows * depth];
         let mut quantisations = Vec::with_capacity(block_rows);
         let mut output = Vec::with_capacity(rows * outputs);
+        let mut rotated = Vec::new();
         dispatch!(level(), simd => {
-            for block in input.chunks(BLOCK_ROWS * inputs) {
+            for mut block in input.chunks(BLOCK_ROWS * inputs) {
+                if self.is_rotated {
+                    block.clone_into(&mut rotated);
+                    rotate(&mut rotated, inputs);
+                    block = &rotated;
+                }
                 quantisations.clear();
                 for (row, quantised) in block.chunks_exact(inputs).zip(quantised.chunks_exact_mut(depth)) {
                     quantisations.push(quantise(simd, row, quantised));
@@ -141,6 +166,29 @@ mod tests {
                 assert_exact(&Library::new(&weights, depth), &weights, depth);
             }
         }
+    }
+
+    #[test]
+    fn rotation_keeps_the_weights_and_saves_the_small_inputs_beside_a_huge_one() {
+        let inputs = 256;
+        let outputs = 40;
+        let mut weights = random(outputs * inputs, 1.0);
+        let mut row = random(inputs, 1.0);
+        // As in a pretrained layer, the huge input has no large weight.
+        row[7] = 60.0;
+        weights.iter_mut().skip(7).step_by(inputs).for_each(|weight| *weight = 0.0);
+
+        let (quantised, scales) = quantise_weights(&weights, inputs);
+        let rotated = Int8Matrix::rotated(weights.clone(), inputs);
+        let transposed = (0..inputs * outputs).map(|at| weights[at % outputs * inputs + at / outputs].into());
+        assert_near(&rotated.to_floats(), &Vec::from_iter(transposed), 0.02);
+
+        let squared_error = |matrix: &Int8Matrix| -> f32 {
+            let dot = |weights: &[f32]| weights.iter().zip(&row).map(|(a, b)| a * b).sum::<f32>();
+            let found = on_every_level(|| matrix.forward(&row, &[0.0; 40], None));
+            weights.chunks(inputs).zip(found).map(|(weights, found)| (found - dot(weights)).powi(2)).sum()
+        };
+        assert!(squared_error(&rotated) < squared_error(&Int8Matrix::new(&quantised, scales)) / 8.0);
     }
 
     #[test]

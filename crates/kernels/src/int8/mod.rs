@@ -15,5 +15,7 @@ mod matrix;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "wasm32", feature = "relaxed-simd")))]
 mod narrow;
 mod quantisation;
+mod rotation;
 
 pub use matrix::Int8Matrix;
+pub use quantisation::quantise_weights;

@@ -1,4 +1,4 @@
-//! Quantises a row of the input to the integers from 0 to 127.
+//! Quantises weights to the integers from -127 to 127, and a row of the input to those from 0 to 127.
 
 use fearless_simd::{f32x16, prelude::*};
 
@@ -6,6 +6,21 @@ use crate::lanes::{LANES, ROUNDER, load, starts};
 
 /// The largest quantised value of an input.
 pub const MAX_QUANTISED: f32 = 127.0;
+
+/// The integers of a matrix whose rows have `width` weights, and for each row the scale that turns its
+/// integers back into roughly its weights.
+pub fn quantise_weights(weights: &[f32], width: usize) -> (Vec<i8>, Vec<f32>) {
+    let mut integers = Vec::with_capacity(weights.len());
+    let mut scales = Vec::new();
+    for row in weights.chunks(width) {
+        let scale = row.iter().fold(0f32, |top, weight| top.max(weight.abs())) / 127.0;
+        let quantise =
+            |weight: &f32| if scale > 0.0 { (weight / scale).round().clamp(-127.0, 127.0) as i8 } else { 0 };
+        integers.extend(row.iter().map(quantise));
+        scales.push(scale);
+    }
+    (integers, scales)
+}
 
 /// How a row was quantised: a value is roughly `(quantised - zero_point) * scale`.
 #[derive(Clone, Copy)]

@@ -28,10 +28,17 @@ const MAX_PARTNER_WORDS: usize = 12;
 /// the polarity of one half from that of the other.
 const OPPOSITE_SHARE: f32 = 0.7;
 
+/// A sample's domain, language and convention for terms. Only samples of one kind are joined.
+type Kind = (usize, usize, Option<usize>);
+
+fn kind_of(sample: &Sample) -> Kind {
+    (sample.domain, sample.language, sample.convention)
+}
+
 pub struct Joiner<'a> {
     settings: Joining,
-    /// The short samples whose labels agree, by their domain, language and polarity.
-    partners: BTreeMap<(usize, usize, Polarity), Vec<&'a Sample>>,
+    /// The short samples whose labels agree, by their kind and polarity.
+    partners: BTreeMap<(Kind, Polarity), Vec<&'a Sample>>,
 }
 
 impl<'a> Joiner<'a> {
@@ -39,13 +46,13 @@ impl<'a> Joiner<'a> {
         let mut partners: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for sample in samples.iter().filter(|sample| text::words(&sample.text).len() <= MAX_PARTNER_WORDS) {
             if let Some(polarity) = sample.sole_polarity() {
-                partners.entry((sample.domain, sample.language, polarity)).or_default().push(sample);
+                partners.entry((kind_of(sample), polarity)).or_default().push(sample);
             }
         }
         Self { settings, partners }
     }
 
-    /// The sample as it is, or by chance joined to another of its domain and language.
+    /// The sample as it is, or by chance joined to another of its kind.
     pub fn maybe_join(&self, sample: &Sample, random: &mut Rng) -> Sample {
         if random.f32() < self.settings.share
             && text::words(&sample.text).len() <= MAX_SENTENCE_WORDS
@@ -61,7 +68,7 @@ impl<'a> Joiner<'a> {
         let is_negative = sample.sole_polarity()? == Polarity::Negative;
         let is_opposite = random.f32() < OPPOSITE_SHARE;
         let polarity = if is_negative == is_opposite { Polarity::Positive } else { Polarity::Negative };
-        let partners = self.partners.get(&(sample.domain, sample.language, polarity))?;
+        let partners = self.partners.get(&(kind_of(sample), polarity))?;
         let partner = partners[random.usize(..partners.len())];
         let conjunctions = self.settings.conjunctions.get(sample.language).into_iter().flatten();
         let conjunction = random.choice(Vec::from_iter(conjunctions.map(String::as_str).chain([", "])))?;
@@ -95,15 +102,21 @@ fn join(first: &Sample, conjunction: &str, second: &Sample) -> Option<Sample> {
     for (&aspect, &probability) in second.aspects.as_ref()? {
         aspects.entry(aspect).and_modify(|known| *known = known.max(probability)).or_insert(probability);
     }
+    let domains = 0..first.soft_domains.len().max(second.soft_domains.len());
+    let soft_domains =
+        domains.map(|domain| first.is_of_domain(domain).midpoint(second.is_of_domain(domain))).collect();
     let is_shared =
         |aspect| [first, second].iter().all(|half| half.discusses(aspect) >= Some(DISCUSSED / 2.0));
     let is_unambiguous = |&(subject, _): &(Subject, Target)| !matches!(subject, Subject::Category(aspect) if is_shared(aspect));
     Some(Sample {
+        sentence: first.sentence,
         domain: first.domain,
+        soft_domains,
         language: first.language,
         origin: TextOrigin::Augmented,
         text: format!("{opening}{conjunction}{initial}{}", rest.as_str()),
         terms: Some(first_terms.iter().cloned().chain(moved).collect()),
+        convention: first.convention,
         soft_actions: vec![],
         aspects: Some(aspects),
         targets: first.targets.iter().copied().chain(renumbered).filter(is_unambiguous).collect(),

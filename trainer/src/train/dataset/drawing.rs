@@ -1,6 +1,6 @@
 //! Draws a set number of examples for each epoch, from a corpus that is too large or too small for a stage.
 
-use std::ops::Range;
+use std::{iter::repeat_n, ops::Range};
 
 use fastrand::Rng;
 
@@ -20,7 +20,8 @@ impl<T> Epochs<T> {
     }
 
     /// Each epoch takes the given number of examples from each corpus, and goes on where the last one stopped.
-    pub fn drawn(mut corpora: Vec<(impl Iterator<Item = T>, usize)>, epochs: usize) -> Self {
+    /// Its examples are gone through `passes` times.
+    pub fn drawn(mut corpora: Vec<(impl Iterator<Item = T>, usize)>, epochs: usize, passes: usize) -> Self {
         let mut examples = Vec::new();
         let mut ranges = Vec::new();
         for _ in 0..epochs {
@@ -28,7 +29,7 @@ impl<T> Epochs<T> {
             for (corpus, count) in &mut corpora {
                 examples.extend(corpus.take(*count));
             }
-            ranges.push(start..examples.len());
+            ranges.extend(repeat_n(start..examples.len(), passes));
         }
         Self { examples, ranges }
     }
@@ -76,9 +77,15 @@ mod tests {
     }
 
     #[test]
+    fn a_second_pass_has_the_same_examples() {
+        let epochs = Epochs::drawn(vec![(0.., 3)], 2, 2);
+        assert_eq!((epochs.examples.len(), epochs.ranges), (6, vec![0..3, 0..3, 3..6, 3..6]));
+    }
+
+    #[test]
     fn later_epochs_get_the_sentences_that_earlier_ones_left_out() {
         let corpus = in_turns((0..6).map(|sentence| vec![sentence]).collect(), Rng::with_seed(1));
-        let epochs = Epochs::drawn(vec![(corpus, 2)], 3);
+        let epochs = Epochs::drawn(vec![(corpus, 2)], 3, 1);
         assert_eq!(epochs.ranges, [0..2, 2..4, 4..6]);
         assert_eq!(sorted(&epochs.examples), [0, 1, 2, 3, 4, 5]);
         assert_eq!(

@@ -8,6 +8,13 @@ use crate::corpus::CorpusSentence;
 /// Two sentences that start, or end, with this many equal letters count as one.
 const KEY_LETTERS: usize = 24;
 
+/// The first letters of a text and its last, in lower case. Texts that share either count as one.
+pub fn keys_of(text: &str) -> [String; 2] {
+    let letters: Vec<char> = text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
+    let length = letters.len().min(KEY_LETTERS);
+    [&letters[..length], &letters[letters.len() - length..]].map(String::from_iter)
+}
+
 pub struct HoldOut {
     /// One review in this many is held out.
     every: usize,
@@ -28,10 +35,7 @@ impl HoldOut {
     /// Whether a sentence is held out. The first corpus is divided by its reviews. A later one is too,
     /// except that a sentence which repeats an earlier one falls on the same side.
     pub fn holds(&mut self, sentence: &CorpusSentence, corpus: usize) -> bool {
-        let letters: Vec<char> =
-            sentence.labelled.text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
-        let length = letters.len().min(KEY_LETTERS);
-        let keys = [&letters[..length], &letters[letters.len() - length..]].map(String::from_iter);
+        let keys = keys_of(&sentence.labelled.text);
         let earlier = keys.iter().filter_map(|key| self.seen.get(key).copied()).max().filter(|_| corpus > 0);
         let is_held = earlier.unwrap_or_else(|| self.holds_review(sentence));
         for key in keys {
@@ -53,7 +57,13 @@ mod tests {
         let mut holds = |text: &str, review, corpus| {
             let labelled = Labelled { text: text.into(), opinions: vec![] };
             hold_out.holds(
-                &CorpusSentence { labelled, review, out_of_scope: false, has_lost_term: false },
+                &CorpusSentence {
+                    labelled,
+                    expressions: vec![],
+                    review,
+                    out_of_scope: false,
+                    has_lost_term: false,
+                },
                 corpus,
             )
         };

@@ -3,11 +3,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use polyaspect_model::labels::{Domain, Labels, aspect_wording, plain_spelling};
+use polyaspect_model::{
+    labels::{Domain, Labels, aspect_wording, plain_spelling},
+    metrics::Labelled,
+    text,
+};
 use serde::de::DeserializeOwned;
 
 use super::parallel::{CorpusFiles, ParallelSentence};
 use crate::{
+    corpus::CorpusSentence,
     error::{Error, Result},
     files,
     recipe::{Data, Locations},
@@ -16,8 +21,10 @@ use crate::{
 /// The category of every opinion of a domain whose corpora have none.
 const ONLY_CATEGORY: &str = "GENERAL";
 
-/// Each domain's categories, with their other spellings.
-type Mapping = BTreeMap<String, BTreeMap<String, Vec<String>>>;
+/// Some categories, with their other spellings.
+type Spellings = BTreeMap<String, Vec<String>>;
+/// The categories of each domain.
+type Mapping = BTreeMap<String, Spellings>;
 
 /// Every aspect of a run. An aspect's index counts the categories, and then the phrases.
 #[derive(Clone, Debug)]
@@ -38,8 +45,13 @@ impl Inventory {
         data: &Data,
         locations: &Locations,
     ) -> Result<Self> {
-        give_a_category_where_there_are_none(sentences, corpora);
         let mapping: Mapping = read_if_named(&data.categories, locations)?;
+        for ParallelSentence { corpus, sentence, .. } in &mut *sentences {
+            if let CorpusFiles { category: Some(category), domain, .. } = &corpora[*corpus] {
+                categorise_by_words(sentence, mapping.get(domain), category);
+            }
+        }
+        give_a_category_where_there_are_none(sentences, corpora);
         let mut by_domain = BTreeMap::<_, BTreeSet<_>>::new();
         let mut phrases = BTreeSet::new();
         for ParallelSentence { corpus, sentence, .. } in sentences {
@@ -96,6 +108,12 @@ impl Inventory {
             .ok()
     }
 
+    /// The label of a category or a phrase, by its index.
+    pub fn label(&self, aspect: usize) -> &String {
+        let categories = &self.labels.categories;
+        categories.get(aspect).unwrap_or_else(|| &self.phrases[aspect - categories.len()])
+    }
+
     /// The English wording of a category or a phrase.
     pub fn english_name(&self, aspect: &str) -> String {
         self.labels
@@ -106,6 +124,19 @@ impl Inventory {
 
 fn read_if_named<T: DeserializeOwned + Default>(path: &Option<String>, locations: &Locations) -> Result<T> {
     path.as_ref().map_or(Ok(T::default()), |path| files::read_toml(&locations.resolve(path)))
+}
+
+/// Gives a category to each opinion that has none: the one that a word of its term or of its expression
+/// spells, as "price" and "cheap" may, or else `otherwise`.
+fn categorise_by_words(sentence: &mut CorpusSentence, spellings: Option<&Spellings>, otherwise: &str) {
+    let Labelled { text, opinions } = &mut sentence.labelled;
+    for (opinion, &expression) in opinions.iter_mut().zip(&sentence.expressions) {
+        let mut words =
+            opinion.target.into_iter().chain(expression).flat_map(|span| text::words(&span.of(text)));
+        let spelt =
+            spellings.and_then(|spellings| words.find_map(|word| category_of(word.plain_text(), spellings)));
+        opinion.category.get_or_insert(spelt.unwrap_or_else(|| otherwise.into()));
+    }
 }
 
 /// A domain needs at least one category, even if its corpora label only terms.
@@ -122,10 +153,27 @@ fn give_a_category_where_there_are_none(sentences: &mut [ParallelSentence], corp
     }
 }
 
-fn category_of(label: &str, categories: &BTreeMap<String, Vec<String>>) -> Option<String> {
+fn category_of(label: &str, categories: &Spellings) -> Option<String> {
     let label = plain_spelling(label);
     let means = |(name, others): &(&String, &Vec<String>)| {
         others.iter().chain([*name]).any(|spelling| plain_spelling(spelling) == label)
     };
     categories.iter().find(means).map(|(name, _)| name.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::corpus::LabelFile;
+
+    #[test]
+    fn an_opinion_with_no_category_gets_the_one_that_its_words_spell() {
+        let line = "Fair Price , neat seams , too expensive####\
+                    [([1], [0], 'POS'), ([4], [3], 'POS'), ([-1], [6, 7], 'NEG')]";
+        let (_, mut sentence) = LabelFile::of("a.txt", line.as_bytes()).sentences.remove(0);
+        let spellings = Spellings::from([("COST".into(), vec!["price".into(), "expensive".into()])]);
+        categorise_by_words(&mut sentence, Some(&spellings), "ITEM");
+        let categories = sentence.labelled.judgements().map(|(category, _)| category);
+        assert_eq!(Vec::from_iter(categories), ["COST", "ITEM", "COST"]);
+    }
 }

@@ -3,6 +3,7 @@
 mod drawing;
 mod hold_out;
 mod inventory;
+mod leaks;
 mod parallel;
 mod sentence;
 mod split;

@@ -10,17 +10,19 @@ use polyaspect_model::{
 use crate::{
     corpus::{CorpusSentence, Translation, read_labels, read_text, read_translations},
     error::{InFile, Result},
-    recipe::{Locations, MAIN_CORPUS, Recipe, SOURCE_LANGUAGE, Task, Teaches},
+    recipe::{LANGUAGE, Locations, MAIN_CORPUS, Recipe, SOURCE_LANGUAGE, Task, Teaches},
 };
-
-/// In a path, this stands for the name of each language.
-const LANGUAGE: &str = "{language}";
 
 /// A corpus of a recipe, with its paths written out.
 pub struct CorpusFiles {
     pub name: String,
     pub domain: String,
     pub teaches: Teaches,
+    /// The index of its convention for terms, unless that is the main corpus's.
+    pub convention: Option<usize>,
+    whole_reviews: bool,
+    /// The category of an opinion that has none.
+    pub category: Option<String>,
     /// The language of its `labels`.
     pub language: usize,
     pub labels: Vec<String>,
@@ -44,6 +46,9 @@ impl CorpusFiles {
             name: MAIN_CORPUS.into(),
             domain: domain.clone(),
             teaches: Teaches::All,
+            convention: None,
+            whole_reviews: false,
+            category: None,
             language: 0,
             labels: data.labels.paths().into(),
             translations: data.translations.iter().map(|files| files.paths().into()).collect(),
@@ -52,11 +57,17 @@ impl CorpusFiles {
             let paths = corpus.files.paths();
             let written_in =
                 |language: &str| paths.iter().map(|path| path.replace(LANGUAGE, language)).collect();
-            let others = data.languages.iter().filter(|_| paths.iter().all(|path| path.contains(LANGUAGE)));
+            let others = data.languages.iter().filter(|_| corpus.is_translated());
             all.push(Self {
                 name: corpus.name.clone(),
                 domain: corpus.domain.clone().unwrap_or(domain.clone()),
                 teaches: corpus.teaches,
+                convention: corpus
+                    .convention
+                    .as_ref()
+                    .and_then(|name| data.conventions().iter().position(|known| *known == name)),
+                whole_reviews: corpus.whole_reviews,
+                category: corpus.category.clone(),
                 language: corpus.language.as_ref().and_then(|name| data.language(name)).unwrap_or(0),
                 labels: written_in(SOURCE_LANGUAGE),
                 translations: others.map(|language| written_in(language)).collect(),
@@ -69,7 +80,11 @@ impl CorpusFiles {
         let read = if self.teaches == Teaches::Text { read_text } else { read_labels };
         let mut all = Vec::new();
         for (part, labels) in self.labels.iter().map(|path| locations.resolve(path)).enumerate() {
-            let mut sentences: Vec<_> = read(&labels)?
+            let mut texts = read(&labels)?;
+            if self.whole_reviews {
+                texts = texts.iter().flat_map(CorpusSentence::divided).collect();
+            }
+            let mut sentences: Vec<_> = texts
                 .into_iter()
                 .map(|sentence| ParallelSentence { corpus, sentence, translations: vec![] })
                 .collect();

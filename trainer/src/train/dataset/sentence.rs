@@ -47,6 +47,8 @@ pub struct TrainingSentence {
     /// The index of its corpus in the recipe.
     pub corpus: usize,
     pub domain: usize,
+    /// The convention that its terms follow, unless that is the main corpus's.
+    pub convention: Option<usize>,
     /// The original, and then its translations.
     pub versions: Vec<Version>,
     pub opinions: Vec<Opinion>,
@@ -65,7 +67,12 @@ impl TrainingSentence {
     ) -> Self {
         let labelled = sentence.labelled;
         let aspect = |opinion: &Opinion| inventory.aspect(opinion.category.as_ref()?);
-        let terms = (files.teaches == Teaches::All && !sentence.has_lost_term).then(|| labelled.terms());
+        let marks_terms = match files.teaches {
+            Teaches::All => true,
+            Teaches::Contrasts => labelled.opinions.iter().any(|opinion| opinion.target.is_some()),
+            Teaches::Categories | Teaches::Text => false,
+        };
+        let terms = (marks_terms && !sentence.has_lost_term).then(|| labelled.terms());
         let term_opinions = || terms.iter().flat_map(BTreeMap::values);
 
         let by_category = labelled
@@ -96,6 +103,7 @@ impl TrainingSentence {
         Self {
             corpus,
             domain: inventory.labels.domain(&files.domain).expect("the inventory has each corpus's domain"),
+            convention: files.convention,
             versions,
             aspects: names_all_aspects.then(|| labelled.opinions.iter().filter_map(aspect).collect()),
             term_categories: term_opinions().map(|opinion| aspect(opinion).filter(is_category)).collect(),

@@ -10,6 +10,7 @@ use super::{
     drawing::{Epochs, in_turns},
     hold_out::HoldOut,
     inventory::Inventory,
+    leaks::Excluded,
     parallel::{CorpusFiles, read_parallel},
     sentence::TrainingSentence,
 };
@@ -42,12 +43,13 @@ pub struct UnlabelledText {
 }
 
 impl UnlabelledText {
-    fn read(recipe: &Recipe, locations: &Locations, hold_out: &HoldOut) -> Result<Self> {
+    fn read(recipe: &Recipe, locations: &Locations, hold_out: &HoldOut, excluded: &Excluded) -> Result<Self> {
         let mut all = Self::default();
         let Some(settings) = &recipe.unlabelled else { return Ok(all) };
         for path in &settings.text {
             let mut sentences = read_text(&locations.resolve(path))?;
             sentences.retain(|sentence| !text::words(&sentence.labelled.text).is_empty());
+            sentences.retain(|sentence| !excluded.holds(&sentence.labelled.text));
             let (development, train): (Vec<_>, Vec<_>) =
                 sentences.into_iter().partition(|sentence| hold_out.holds_review(sentence));
             let used = (settings.share * train.len() as f64).ceil() as usize;
@@ -62,9 +64,15 @@ impl Dataset {
     pub fn read(recipe: &Recipe, locations: &Locations) -> Result<Self> {
         let corpora = CorpusFiles::all_of(recipe);
         let mut sentences = read_parallel(&corpora, recipe, locations)?;
+        let excluded = Excluded::read(&recipe.data.exclude, locations)?;
+        let leaks =
+            sentences.extract_if(.., |parallel| excluded.holds(&parallel.sentence.labelled.text)).count();
+        if leaks > 0 {
+            eprintln!("{leaks} sentences are left out, because they are also in an excluded file");
+        }
         let inventory = Inventory::of(&mut sentences, &corpora, &recipe.data, locations)?;
         let mut hold_out = HoldOut::new(recipe.data.hold_out_every);
-        let mut unlabelled = UnlabelledText::read(recipe, locations, &hold_out)?;
+        let mut unlabelled = UnlabelledText::read(recipe, locations, &hold_out, &excluded)?;
         let mut train = Vec::new();
         let mut development = Vec::new();
         for parallel in sentences {
@@ -118,7 +126,7 @@ impl Dataset {
             let random = Rng::with_seed(seed ^ (corpus as u64) << 32);
             corpora.push((in_turns(by_sentence(corpus), random), training.sentences[name]));
         }
-        Epochs::drawn(corpora, training.epochs)
+        Epochs::drawn(corpora, training.epochs, training.passes.unwrap_or(1))
     }
 
     /// The development sentences of the corpora that a stage learns from.
@@ -131,7 +139,8 @@ fn checksums(corpora: &[CorpusFiles], recipe: &Recipe, locations: &Locations) ->
     let data = &recipe.data;
     let paths =
         corpora.iter().flat_map(|corpus| corpus.labels.iter().chain(corpus.translations.iter().flatten()));
-    let paths = paths.chain(&data.lexicon).chain(&data.categories);
+    let paths = paths.chain(&data.lexicon).chain(&data.categories).chain(&data.exclude);
+    let paths = paths.chain(&recipe.labelling.answers);
     let of_files = paths.map(|path| file_checksum(&locations.resolve(path)));
     let of_settings = data.more.iter().map(|corpus| Ok(crc32fast::hash(files::digest(corpus).as_bytes())));
     of_files.chain(of_settings).collect()

@@ -76,9 +76,15 @@ impl FrozenEncoder {
         if depth > *layers {
             return Err(format!("it has {layers} layers, fewer than frozen_layers")).in_file(Path::new(name));
         }
-        let encoder = encoder.truncated(*layers).freeze_lowest(depth);
+        let mut encoder = encoder.truncated(*layers).freeze_lowest(depth);
+        // Beside low-rank corrections the frozen layers multiply in int8, and so give slightly other states.
+        let mut kind = "states";
+        if let Some(rank) = training.low_rank {
+            encoder = encoder.with_low_rank(rank, run.recipe.seed);
+            kind = "int8-states";
+        }
         let without_autodiff = encoder.valid();
-        let folder = run.shared_folder("states", &(name, depth, vocabulary.definition()))?;
+        let folder = run.shared_folder(kind, &(name, depth, vocabulary.definition()))?;
         let states = folder.as_deref().map(stored_states).transpose()?.unwrap_or_default().into();
         Ok(Self { config, vocabulary, encoder, without_autodiff, depth, starting_model, states, folder })
     }

@@ -1,12 +1,14 @@
 //! Fills the gaps in a sample's labels with the labeller's. Where there is an English label, it wins.
 
+use std::cmp::Reverse;
+
 use polyaspect_model::{
     analysis::{DISCUSSED, Span},
     rtcld::Target,
     text,
 };
 
-use super::pseudo_labels::{PseudoLabel, PseudoLabels};
+use super::pseudo_labels::{Percent, PseudoLabel, PseudoLabels};
 use crate::train::{
     dataset::Subject,
     sample::{Sample, SampleTerm, TextOrigin},
@@ -16,59 +18,70 @@ use crate::train::{
 const LOWEST_TAUGHT_SCORE: f32 = 0.1;
 
 /// Whether the labeller has to read a sample. The projected terms of a translation are noisy, so they
-/// count as a gap, unless the English sentence has no terms.
+/// count as a gap, unless the English sentence has no terms. So do terms of another convention.
 pub fn has_gaps(sample: &Sample) -> bool {
     let lacks_terms = match sample.origin {
         TextOrigin::Translated { english_terms } => english_terms != Some(0),
         _ => sample.terms.is_none(),
     };
-    lacks_terms || sample.aspects.is_none()
+    lacks_terms || sample.convention.is_some() || sample.aspects.is_none()
 }
 
 /// `pseudo` is `None` for a sample that the labeller did not have to read.
 pub fn fill_gaps(sample: &mut Sample, pseudo: Option<&PseudoLabels>) {
-    if sample.origin == (TextOrigin::Translated { english_terms: Some(0) }) {
-        sample.terms = Some(vec![]);
-    } else if let Some(pseudo) = pseudo {
-        fill_terms(sample, pseudo);
+    // The labeller marks terms in the main convention, so the student has only that one to learn.
+    let has_other_convention = sample.convention.take().is_some();
+    let no_answer = PseudoLabels::default();
+    let pseudo = pseudo.unwrap_or(&no_answer);
+    match sample.origin {
+        _ if has_other_convention => take_all_terms(sample, pseudo),
+        TextOrigin::Translated { english_terms: Some(count) } => take_surest_terms(sample, pseudo, count),
+        _ if sample.terms.is_none() => take_all_terms(sample, pseudo),
+        _ => {}
     }
-    if let Some(pseudo) = pseudo
-        && sample.aspects.is_none()
-    {
+    if sample.aspects.is_none() {
         fill_aspects(sample, pseudo);
     }
 }
 
-fn fill_terms(sample: &mut Sample, pseudo: &PseudoLabels) {
-    if let TextOrigin::Translated { english_terms: Some(count) } = sample.origin {
-        // A translation has as many terms as its original, so fewer would teach the student to miss some.
-        if pseudo.terms.len() >= count {
-            let mut terms = pseudo.terms.clone();
-            terms.sort_by(|(_, a), (_, b)| b.score.total_cmp(&a.score));
-            terms.truncate(count);
-            terms.sort_by_key(|(span, _)| *span);
-            set_terms(sample, &terms);
-        }
-    } else if sample.terms.is_none() {
-        set_terms(sample, &pseudo.terms);
-        // TAN takes one step for each word and each term. Labels that an earlier release stored may be of other words.
-        if pseudo.actions.len() == text::words(&sample.text).len() + pseudo.terms.len() {
-            sample.soft_actions = pseudo.actions.clone();
-        }
+/// Takes the labeller's terms as they are, with its polarities and its doubts.
+fn take_all_terms(sample: &mut Sample, pseudo: &PseudoLabels) {
+    set_terms(sample, &pseudo.terms, PseudoLabel::target);
+    // TAN takes one step for each word and each term. Answers that an earlier release stored may be of other words.
+    if pseudo.steps == text::words(&sample.text).len() + pseudo.terms.len() {
+        let doubts = pseudo.doubts.iter();
+        sample.soft_actions =
+            doubts.map(|&(step, actions)| (step, actions.map(Percent::probability))).collect();
     }
 }
 
+/// A translation has as many terms as its original, so it takes that many of the labeller's. If there are
+/// fewer it takes none, since they would teach the student to miss some.
+///
 /// A term takes the polarity of its category's labels if they agree, or else that of all the sentence's
 /// labels if those agree. Only otherwise does it take the labeller's.
-fn set_terms(sample: &mut Sample, terms: &[(Span, PseudoLabel)]) {
-    sample.targets.retain(|(subject, _)| matches!(subject, Subject::Category(_)));
+fn take_surest_terms(sample: &mut Sample, pseudo: &PseudoLabels, count: usize) {
+    if pseudo.terms.len() < count {
+        return;
+    }
+    let mut terms = pseudo.terms.clone();
+    terms.sort_by_key(|(_, label)| Reverse(label.score));
+    terms.truncate(count);
+    terms.sort_by_key(|(span, _)| *span);
+
     let english: Vec<_> = sample.category_targets().collect();
     let of_sentence = agreed(english.iter().map(|&(_, target)| target));
+    set_terms(sample, &terms, |pseudo| {
+        let of_category = english.iter().filter(|(category, _)| *category == pseudo.category);
+        agreed(of_category.map(|&(_, target)| target)).or(of_sentence).unwrap_or(pseudo.target())
+    });
+}
+
+fn set_terms(sample: &mut Sample, terms: &[(Span, PseudoLabel)], target_of: impl Fn(PseudoLabel) -> Target) {
+    sample.targets.retain(|(subject, _)| matches!(subject, Subject::Category(_)));
     let mut new_terms = Vec::new();
     for (number, &(span, pseudo)) in terms.iter().enumerate() {
-        let of_category = english.iter().filter(|(category, _)| *category == pseudo.category);
-        let of_category = agreed(of_category.map(|&(_, target)| target));
-        sample.targets.push((Subject::Term(number), of_category.or(of_sentence).unwrap_or(pseudo.target())));
+        sample.targets.push((Subject::Term(number), target_of(pseudo)));
         new_terms.push(SampleTerm { span, category: Some(pseudo.category), english: None });
     }
     sample.terms = Some(new_terms);
@@ -82,15 +95,18 @@ fn agreed(mut targets: impl Iterator<Item = Target>) -> Option<Target> {
 
 fn fill_aspects(sample: &mut Sample, pseudo: &PseudoLabels) {
     let english: Vec<_> = sample.category_targets().map(|(category, _)| (category, 1.0)).collect();
+    let scores = pseudo.categories.iter().map(|label| (label.category, label.score.probability()));
     if english.is_empty() {
-        let scores = pseudo.categories.iter().map(|label| label.score);
-        let threshold = scores.fold(LOWEST_TAUGHT_SCORE, f32::max).min(DISCUSSED);
-        for &label in pseudo.categories.iter().filter(|label| label.score >= threshold) {
+        let threshold =
+            scores.clone().map(|(_, score)| score).fold(LOWEST_TAUGHT_SCORE, f32::max).min(DISCUSSED);
+        for &label in pseudo.categories.iter().filter(|label| label.score.probability() >= threshold) {
             let target = pseudo.averaged_with_its_terms(label).target();
             sample.targets.push((Subject::Category(label.category), target));
         }
+        // A language's native text may all be of one domain. From the corpus's domain, the student would
+        // then learn to go by the language.
+        sample.soft_domains = pseudo.domains.iter().map(|percent| percent.probability()).collect();
     }
-    let scores = pseudo.categories.iter().map(|label| (label.category, label.score));
     sample.aspects = Some(scores.chain(english).collect());
 }
 
@@ -101,13 +117,16 @@ mod tests {
         Polarity::{self, Negative, Positive},
     };
 
-    use super::*;
+    use super::{super::pseudo_labels::RoundedLogits, *};
 
     /// Two terms of category 0, which the labeller takes for praise.
     fn pseudo_labels() -> PseudoLabels {
-        let label = |score| PseudoLabel { category: 0, score, logits: Logits([2.0, 0.0, 0.0]) };
+        let polarity = RoundedLogits::of(Logits([2.0, 0.0, 0.0]));
+        let label = |score| PseudoLabel { category: 0, score: Percent::of(score), polarity };
         let terms = vec![(Span { start: 0, end: 1 }, label(0.6)), (Span { start: 2, end: 3 }, label(0.9))];
-        PseudoLabels { terms, actions: vec![], categories: vec![label(0.8)] }
+        let doubts = vec![(1, [0.0, 0.4, 0.6].map(Percent::of))];
+        let domains = [0.25, 0.75].map(Percent::of).into();
+        PseudoLabels { terms, steps: 4, doubts, categories: vec![label(0.8)], domains, named: vec![] }
     }
 
     fn polarities(sample: &Sample) -> Vec<(Subject, Polarity)> {
@@ -133,10 +152,30 @@ mod tests {
 
     #[test]
     fn unlabelled_text_takes_all_from_the_labeller() {
-        let mut sample = Sample::default();
+        let mut sample = Sample { text: "a b".into(), ..Sample::default() };
         fill_gaps(&mut sample, Some(&pseudo_labels()));
         let subjects = [Subject::Term(0), Subject::Term(1), Subject::Category(0)];
         assert_eq!(polarities(&sample), subjects.map(|subject| (subject, Positive)));
         assert_eq!([sample.discusses(0), sample.discusses(1)], [Some(0.8), Some(0.0)]);
+        assert_eq!([sample.is_of_domain(0), sample.is_of_domain(1)], [0.25, 0.75]);
+        assert_eq!(sample.term_labels().unwrap().actions[..2], [[0.0, 1.0, 0.0], [0.0, 0.4, 0.6]]);
+    }
+
+    #[test]
+    fn terms_of_another_convention_give_way_to_the_labellers_and_the_categories_stay() {
+        let target = Target { polarity: Negative, teacher_logits: None };
+        let mut sample = Sample {
+            convention: Some(0),
+            terms: Some(vec![SampleTerm { span: Span { start: 0, end: 3 }, category: None, english: None }]),
+            aspects: Some([(1, 1.0)].into()),
+            targets: vec![(Subject::Category(1), target), (Subject::Term(0), target)],
+            ..Sample::default()
+        };
+        assert!(has_gaps(&sample));
+        fill_gaps(&mut sample, Some(&pseudo_labels()));
+        let expected =
+            [(Subject::Category(1), Negative), (Subject::Term(0), Positive), (Subject::Term(1), Positive)];
+        assert_eq!(polarities(&sample), expected);
+        assert_eq!((sample.convention, sample.discusses(0), sample.is_of_domain(0)), (None, Some(0.0), 1.0));
     }
 }

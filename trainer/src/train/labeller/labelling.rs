@@ -1,34 +1,82 @@
-//! Sets up the labeller's run, and has the trained labeller read the student's samples.
+//! Trains the labeller, has it answer the questions about the student's samples, and applies the answers.
 
 use std::{collections::BTreeMap, fs};
 
-use indicatif::ProgressIterator;
-use polyaspect_model::{Model, Request, labels::Labels};
+use polyaspect_model::{
+    Model,
+    recording::{ExamplePair, TeacherRecord},
+};
 
 use super::{
-    gaps::{fill_gaps, has_gaps},
-    pseudo_labels::PseudoLabels,
+    answers::Answers, gaps::fill_gaps, pseudo_labels::PseudoLabels, question::Question,
+    teaching::add_teacher_logits,
 };
 use crate::{
     error::{InFile, Result},
     files,
+    recipe::Recipe,
     train::{
         dataset::Dataset,
-        run::{LABELLER_FOLDER, Run},
+        run::{LABELLER_FOLDER, MODEL_FILE, Run},
         sample::Sample,
     },
 };
 
-/// The pseudo-labels are stored after this many sentences, so that an interrupt loses little.
-const CHUNK_SENTENCES: usize = 2048;
+/// The answers are stored after this many questions, so that an interrupt loses little.
+const CHUNK_QUESTIONS: usize = 4096;
 
-/// The run whose student is this run's labeller, if the recipe has one.
-pub fn labeller_run(run: &Run) -> Result<Option<Run>> {
-    let Some(recipe) = run.recipe.of_labeller() else { return Ok(None) };
+/// Fills the gaps in the samples' labels, if the recipe has a labeller. If that is also the teacher, the
+/// samples get its logits, and its answers to the `examples` are returned.
+///
+/// `train` trains a whole model, which the labeller is. It is not needed if the recipe names a file that
+/// has all the answers.
+pub fn label(
+    run: &Run,
+    samples: &mut [Sample],
+    examples: &[ExamplePair],
+    train: fn(&Run) -> Result<Model>,
+) -> Result<Vec<TeacherRecord>> {
+    let Some(recipe) = run.recipe.of_labeller() else { return Ok(vec![]) };
+    let labels = &run.dataset.inventory.labels;
+    let examples = if run.recipe.labelling.is_teacher { examples } else { &[] };
+
+    let of_samples = samples
+        .iter()
+        .flat_map(|sample| [Question::for_teacher(run, sample), Question::for_gaps(run, sample)]);
+    let questions = of_samples.flatten().chain(examples.iter().map(Question::for_example));
+    let mut open: BTreeMap<_, _> = questions.map(|question| (question.key(), question)).collect();
+    let mut answers = match &run.recipe.labelling.answers {
+        Some(path) => Answers::read(&run.locations.resolve(path), labels)?,
+        None => Answers::new(labels),
+    };
+    open.retain(|key, _| !answers.by_key.contains_key(key));
+    if run.recipe.labelling.answers.is_none() || !open.is_empty() {
+        let labeller_run = run_of(recipe, run)?;
+        let model_file = train(&labeller_run)?.to_bytes();
+        files::write_bytes(&labeller_run.out.join(MODEL_FILE), &model_file)?;
+        answer(run, model_file, open, &mut answers)?;
+    }
+
+    let answer_to = |question: Question| &answers.by_key[&question.key()];
+    for sample in samples {
+        if let Some(question) = Question::for_teacher(run, sample) {
+            add_teacher_logits(sample, &run.dataset.train[sample.sentence], answer_to(question));
+        }
+        fill_gaps(sample, Question::for_gaps(run, sample).map(answer_to));
+    }
+    let record = |pair: &ExamplePair| TeacherRecord {
+        pair: pair.clone(),
+        teacher_logits: answer_to(Question::for_example(pair)).named[0].logits(),
+    };
+    Ok(examples.iter().map(record).collect())
+}
+
+/// The run of the labeller's recipe, inside the student's run.
+fn run_of(recipe: Recipe, run: &Run) -> Result<Run> {
     let out = run.out.join(LABELLER_FOLDER);
     fs::create_dir_all(&out).in_file(&out)?;
     eprintln!("the labeller trains as a separate student, in {}", out.display());
-    Ok(Some(Run {
+    Ok(Run {
         dataset: Dataset::read(&recipe, &run.locations)?,
         recipe,
         locations: run.locations.clone(),
@@ -36,78 +84,34 @@ pub fn labeller_run(run: &Run) -> Result<Option<Run>> {
         out,
         shared: None,
         ..*run
-    }))
+    })
 }
 
-/// Fills the gaps in the samples' labels. `model_file` holds the bytes of the trained labeller.
-pub fn add_pseudo_labels(run: &Run, model_file: Vec<u8>, samples: &mut [Sample]) -> Result<()> {
-    let path = run.out.join(LABELLER_FOLDER).join(format!("marks-{:08x}.json", crc32fast::hash(&model_file)));
-    let labeller = Model::from_bytes(model_file, &run.device.clone().inner())?;
-    let student_labels = &run.dataset.inventory.labels;
-
-    // The labeller does not train on every corpus, so it may have its domains in another order.
-    let domains: Vec<usize> = student_labels
-        .domains
-        .iter()
-        .map(|domain| Ok(labeller.domain(&domain.name)?))
-        .collect::<Result<_>>()?;
-    let question_of = |sample: &Sample| Question {
-        text: sample.text.clone(),
-        domain: domains[sample.domain],
-        lacks_aspects: sample.aspects.is_none(),
-    };
-
-    let mut answers: BTreeMap<String, PseudoLabels> = BTreeMap::new();
+/// Adds the answers to the `open` questions. `model_file` holds the bytes of the trained labeller.
+fn answer(
+    run: &Run,
+    model_file: Vec<u8>,
+    mut open: BTreeMap<String, Question>,
+    answers: &mut Answers,
+) -> Result<()> {
+    let labels = &run.dataset.inventory.labels;
+    let name = format!("answers-{:08x}.json.gz", crc32fast::hash(&model_file));
+    let path = run.out.join(LABELLER_FOLDER).join(name);
     if path.exists() {
-        answers = serde_json::from_slice(&files::read(&path)?).in_file(&path)?;
+        answers.by_key.extend(Answers::read(&path, labels)?.by_key);
+        open.retain(|key, _| !answers.by_key.contains_key(key));
     }
-    let questions = samples.iter().filter(|sample| has_gaps(sample)).map(question_of);
-    let mut open: BTreeMap<_, _> = questions.map(|question| (question.key(), question)).collect();
-    open.retain(|key, _| !answers.contains_key(key));
-    eprintln!("the labeller reads {} sentences", open.len());
-    for chunk in Vec::from_iter(open.into_values()).chunks(CHUNK_SENTENCES).progress() {
-        answers.extend(chunk.iter().map(Question::key).zip(ask(&labeller, chunk, student_labels)?));
-        files::write_bytes(&path, &serde_json::to_vec(&answers).in_file(&path)?)?;
-    }
-    for sample in samples {
-        fill_gaps(sample, answers.get(&question_of(sample).key()));
+    let labeller = Model::from_bytes(model_file, &run.device.clone().inner())?;
+    let mut remaining = open.len();
+    for chunk in Vec::from_iter(open).chunks(CHUNK_QUESTIONS) {
+        eprintln!("the labeller has {remaining} sentences left to read");
+        let requests = Vec::from_iter(chunk.iter().map(|(_, question)| question.request()));
+        for ((key, question), analysis) in chunk.iter().zip(labeller.analyze(&requests)?) {
+            let answer = PseudoLabels::of(question, &analysis, labeller.config.calibration, labels);
+            answers.by_key.insert(key.clone(), answer);
+        }
+        answers.write(&path)?;
+        remaining -= chunk.len();
     }
     Ok(())
-}
-
-/// What the labeller is asked about one sample.
-struct Question {
-    text: String,
-    /// The index of the sample's domain among the labeller's.
-    domain: usize,
-    /// If so, the labeller is asked about every category of the domain.
-    lacks_aspects: bool,
-}
-
-impl Question {
-    fn key(&self) -> String {
-        files::digest((&self.text, self.domain, self.lacks_aspects))
-    }
-}
-
-fn ask(labeller: &Model, questions: &[Question], student_labels: &Labels) -> Result<Vec<PseudoLabels>> {
-    let labels = &labeller.labels;
-    let categories: Vec<Vec<_>> =
-        (0..labels.domains.len()).map(|domain| labels.categories_of(domain).cloned().collect()).collect();
-    let requests: Vec<_> = (questions.iter())
-        .map(|question| Request {
-            text: &question.text,
-            aspects: if question.lacks_aspects { &categories[question.domain] } else { &[] },
-            domain: Some(&labels.domains[question.domain].name),
-            trace: true,
-            // The student is to learn the detector's probabilities, not those that pooling has raised.
-            raw_scores: true,
-            ..Request::default()
-        })
-        .collect();
-    let analyses = labeller.analyze(&requests)?;
-    Ok(analyses
-        .iter()
-        .map(|analysis| PseudoLabels::of(analysis, labeller.config.calibration, student_labels))
-        .collect())
 }

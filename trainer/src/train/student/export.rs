@@ -58,7 +58,8 @@ pub fn uncalibrated_model(setup: &StudentSetup, network: &StudentNetwork) -> Mod
 fn provenance(setup: &StudentSetup) -> Provenance {
     let recipe = &setup.run.recipe;
     let about = recipe.about.clone().expect("a recipe that exports a model has [about]");
-    let teacher = recipe.teacher.as_ref().filter(|_| recipe.distils());
+    let teacher = if recipe.labelling.is_teacher { &recipe.labeller } else { &recipe.teacher };
+    let teacher = teacher.as_ref().filter(|_| recipe.distils());
     Provenance {
         encoder: recipe.student.encoder.clone(),
         teacher: teacher.map_or_default(|teacher| teacher.encoder.clone()),

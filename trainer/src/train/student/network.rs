@@ -5,6 +5,7 @@ use burn::{
     tensor::Tensor,
 };
 use polyaspect_model::{
+    additions::Conventions,
     adversary::Discriminator,
     encoder::Encoder,
     model::Heads,
@@ -27,6 +28,8 @@ pub struct StudentNetwork {
     pub heads: Heads,
     /// `[categories, width]`: the categories' vectors, if they are learned and not encoded from their names.
     pub categories: Option<Param<Tensor<2>>>,
+    /// The vectors that tell the tagger a corpus's convention, if the corpora have several.
+    pub conventions: Option<Conventions>,
     /// The judge of the blind reward, if it is to read words without their context.
     pub word_reader: Option<Classifier>,
     /// The baseline that takes TAN's place, if the recipe asks for it.
@@ -51,6 +54,7 @@ impl StudentNetwork {
             device.seed(*student_seed);
             heads = model.initialise(heads)?;
         }
+        let conventions = recipe.data.conventions().len();
         let learns_from_source = recipe.data.learn_from.includes(0);
         let learns_from_translations =
             recipe.data.learn_from.includes(1) && !recipe.data.translations.is_empty();
@@ -59,6 +63,7 @@ impl StudentNetwork {
             heads,
             categories: (recipe.rtcld.learned_categories && recipe.task == Task::All)
                 .then(|| initial_categories(setup)),
+            conventions: (conventions > 0).then(|| Conventions::new(conventions, width, device)),
             word_reader: (recipe.rtcld.rats && recipe.rtcld.blind_to_context)
                 .then(|| sizes.classifier(width, device)),
             bio: (recipe.tan.tagger == TaggerKind::Bio)

@@ -62,6 +62,7 @@ fn score_whole_model(
     Ok(Metrics::from([
         ("term_f1", scores.terms.f1()),
         ("term_with_polarity_f1", scores.terms_with_polarity.f1()),
+        ("overlap_f1", scores.overlapping_terms.f1),
         ("category_f1", scores.categories.f1()),
         ("polarity_accuracy", scores.polarity.accuracy),
         ("mixed_accuracy", scores.mixed.percent),

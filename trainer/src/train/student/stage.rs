@@ -1,9 +1,12 @@
 //! The student as a stage of the training loop: its plan, its identity and its checks.
 
+use std::collections::HashMap;
+
 use polyaspect_model::{
     encoder::Pieces,
     loss::Metrics,
     rtcld::{Phase, Schedule, WarmUp},
+    storage::FEW_BITS,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -27,6 +30,10 @@ use crate::{
 /// The student is selected by the mean of those among these scores that its task has.
 const DECIDING_SCORES: [&str; 3] = ["term_f1", "category_f1", "polarity_accuracy"];
 
+/// A convention's vector learns this many times as fast as the heads, since it must grow from zero to the
+/// size of a word's state.
+const CONVENTION_RATE_FACTOR: f64 = 10.0;
+
 /// Trains the student, and returns the weights that scored best on the development data.
 pub fn train_student(setup: &StudentSetup, samples: &Epochs<Sample>) -> Result<StudentNetwork> {
     let stage = StudentStage { setup, samples, data: TrainingData::new(setup, &samples.examples)? };
@@ -41,6 +48,18 @@ struct StudentStage<'a> {
     data: TrainingData<'a>,
 }
 
+impl StudentStage<'_> {
+    /// The samples' texts whose frozen states are needed more than once, by several steps or by the parser too.
+    fn texts_read_twice(&self) -> impl Iterator<Item = &Pieces> {
+        let mut readings = HashMap::<_, usize>::new();
+        for example in self.samples.ranges.iter().cloned().flatten() {
+            *readings.entry(&self.data.pieces[example]).or_default() += 1;
+        }
+        let has_parser = self.setup.backbone.parser.is_some();
+        self.data.pieces.iter().filter(move |text| has_parser || readings[text] > 1)
+    }
+}
+
 impl Stage for StudentStage<'_> {
     const NAME: &'static str = "student";
     const IS_SHARED: bool = false;
@@ -52,6 +71,7 @@ impl Stage for StudentStage<'_> {
         let lengths = self.data.pieces.iter().map(Pieces::len).collect();
         let mut plan = Plan::new(&recipe.student, *student_seed, self.samples.ranges.clone(), lengths);
         plan.rates.insert(0, ("heads.rats.", recipe.rtcld.policy_rate));
+        plan.rates.insert(0, ("conventions.", CONVENTION_RATE_FACTOR * recipe.student.head_rate));
         plan
     }
 
@@ -81,6 +101,8 @@ impl Stage for StudentStage<'_> {
             ("parser", json!(backbone.parser.as_ref().map(|parser| &parser.identity))),
             ("unlabelled", json!(unlabelled)),
             ("labeller", json!(recipe.labeller)),
+            ("vocabulary.bits", json!(Some(recipe.vocabulary.bits).filter(|bits| FEW_BITS.contains(bits)))),
+            ("labelling", null_if_default(&recipe.labelling)),
             ("variation", null_if_default(&recipe.variation)),
             ("calibrate", null_if_default(&has_uncalibrated_labeller)),
         ];
@@ -91,7 +113,7 @@ impl Stage for StudentStage<'_> {
         let StudentSetup { run, backbone, names, unlabelled_train, unlabelled_development, .. } = self.setup;
         let labelled = self.samples.ranges[0].len();
         eprintln!("the student has {labelled} labelled and {} unlabelled sentences", unlabelled_train.len());
-        backbone.cache(self.data.pieces.iter().chain(unlabelled_train).chain(unlabelled_development))?;
+        backbone.cache(self.texts_read_twice().chain(unlabelled_train).chain(unlabelled_development))?;
         backbone.frozen.cache(names.iter().flatten())?;
         if run.recipe.rtcld.input == Input::Pair {
             let mut pairs = Vec::new();

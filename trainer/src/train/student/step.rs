@@ -6,7 +6,7 @@
 use polyaspect_model::{
     additions::BlindReward,
     loss::{Loss, Metrics},
-    packed::cross_entropy,
+    packed::{cross_entropy, soft_cross_entropy},
     rtcld::{self, Phase},
     tan::{self, TermBatch},
 };
@@ -57,8 +57,10 @@ pub fn training_step(
             loss.add("term_category", TERM_CATEGORY_WEIGHT, cross_entropy(logits, terms.categories).mean());
         }
         if let Some(logits) = heads.domain_logits(&detection.word_states) {
-            let domains = batch.samples.iter().map(|sample| sample.domain);
-            loss.add("domain", DOMAIN_WEIGHT, cross_entropy(logits, domains).mean());
+            let [_, domains] = logits.dims();
+            let targets =
+                batch.samples.iter().flat_map(|sample| (0..domains).map(|at| sample.is_of_domain(at)));
+            loss.add("domain", DOMAIN_WEIGHT, soft_cross_entropy(logits, targets.collect()));
         }
     }
 
@@ -66,6 +68,7 @@ pub fn training_step(
     if recipe.task != Task::Polarity {
         let objective = tan::Objective { alpha: recipe.tan.alpha, beta: recipe.tan.beta };
         let trees = setup.backbone.trees(&batch.pieces());
+        let word_states = batch.with_conventions(&network, &word_states);
         let terms = TermBatch { word_states: &word_states, trees: &trees, labels: &batch.term_labels() };
         let tan_loss = objective.loss(network.tagger(), &terms, batch.language_adversary(&network));
         loss.include(if recipe.task == Task::Terms { 1.0 } else { TAN_WEIGHT }, tan_loss);

@@ -102,6 +102,14 @@ impl<'a> Batch<'a> {
         self.samples.iter().map(Sample::term_labels).chain(self.unlabelled.iter().map(|_| None)).collect()
     }
 
+    /// The word states as the tagger reads them, which tell it whose convention their terms follow.
+    pub fn with_conventions(&self, network: &StudentNetwork, word_states: &Packed) -> Packed {
+        let Some(conventions) = &network.conventions else { return word_states.clone() };
+        let of_samples = self.samples.iter().map(|sample| sample.convention);
+        conventions
+            .add_to(word_states, &Vec::from_iter(of_samples.chain(self.unlabelled.iter().map(|_| None))))
+    }
+
     /// The embedding of each word of the samples, before any layer of the encoder gives it context.
     pub fn word_embeddings(&self, setup: &StudentSetup, network: &StudentNetwork) -> Packed {
         let texts = Vec::from_iter(&self.sample_pieces);
