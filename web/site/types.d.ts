@@ -48,6 +48,8 @@ export interface Step {
 export interface Judgement {
   aspect: string;
   term: Span | null;
+  /** The words that were judged in the aspect's place. */
+  stand_in?: Span;
   score: number;
   keep_probabilities: number[];
   kept: boolean[];

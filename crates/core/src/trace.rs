@@ -47,6 +47,10 @@ pub struct Judgement {
     pub aspect: String,
     /// The range of the term's words, or `None` if the aspect is not a term.
     pub term: Option<Range<usize>>,
+    /// The words of the sentence that were judged in the aspect's place: a term of its category, or the
+    /// words that spell it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stand_in: Option<Range<usize>>,
     /// How sure the model is that the term or aspect is in the sentence.
     pub score: f32,
     /// The policy's probability of keeping each word.

@@ -5,12 +5,17 @@
 
 mod blind_reward;
 mod calibration;
+mod coherence;
 mod conventions;
 mod detector;
 mod guidance;
+mod thresholds;
 
 pub use blind_reward::BlindReward;
 pub use calibration::Calibration;
+pub(crate) use coherence::{JudgedTerms, words_that_spell};
 pub use conventions::Conventions;
 pub use detector::{DetectionLabel, Detector, pool_close_categories};
 pub use guidance::GuidedStudent;
+pub(crate) use thresholds::score_against;
+pub use thresholds::{Detections, LOWEST_THRESHOLD, best_threshold};

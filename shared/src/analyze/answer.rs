@@ -55,8 +55,8 @@ pub(super) fn assemble(
             traces.push(trace);
         }
     }
-    for ((name, _), by_sentence) in asked.named.iter().zip(by_name) {
-        aspects.push(over_the_text(name, &by_sentence));
+    for (named, by_sentence) in asked.named.iter().zip(by_name) {
+        aspects.push(over_the_text(&named.name, &by_sentence));
     }
     let sentences = asked.request.trace.then_some(traces);
     Analysis { text: asked.request.text.into(), terms, aspects, sentences, ..Analysis::default() }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{
     answer::assemble,
     reading::{Sentence, SentenceResult, likeliest_domain, read_sentences},
-    request::{Request, ResolvedRequest},
+    request::{NamedAspect, Request, ResolvedRequest},
 };
 use crate::{
     encoder::{batches_by_length, in_order},
@@ -96,7 +96,7 @@ impl Model {
         let mut phrases = Vec::new();
         let mut resolved = Vec::new();
         for request in requests {
-            let mut named: Vec<(String, usize)> = Vec::new();
+            let mut named: Vec<NamedAspect> = Vec::new();
             for aspect in request.aspects {
                 let row = match self.labels.category(aspect).or_else(|| phrase_rows.get(aspect).copied()) {
                     Some(row) => row,
@@ -107,8 +107,9 @@ impl Model {
                         row
                     }
                 };
-                if named.iter().all(|(earlier, _)| earlier != aspect) {
-                    named.push((aspect.clone(), row));
+                if named.iter().all(|earlier| earlier.name != *aspect) {
+                    let phrase_words = (row >= self.labels.categories.len()).then(|| text::words(aspect));
+                    named.push(NamedAspect { name: aspect.clone(), row, phrase_words });
                 }
             }
             resolved.push(ResolvedRequest { request, named });

@@ -37,11 +37,12 @@ impl Model {
         if words.is_empty() || masks.is_empty() || masks.iter().any(|mask| mask.0.len() != words.len()) {
             return Err(Error::InvalidProbe("a mask"));
         }
-        if judgement.term.as_ref().is_some_and(|term| term.is_empty() || term.end > words.len()) {
+        let term = judgement.term.as_ref().or(judgement.stand_in.as_ref());
+        if term.is_some_and(|term| term.is_empty() || term.end > words.len()) {
             return Err(Error::InvalidProbe("the term"));
         }
         let (word_states, _) = self.encode_words(words).await?;
-        let vectors = match (&judgement.term, self.labels.category(&judgement.aspect)) {
+        let vectors = match (term, self.labels.category(&judgement.aspect)) {
             (Some(term), _) => means(word_states.vectors.clone(), std::slice::from_ref(term)),
             (None, Some(category)) => rows(self.category_vectors.clone(), [category]),
             (None, None) => self.encode(&[&self.phrase(&judgement.aspect)?]).await?.0.means(),

@@ -1,17 +1,19 @@
 //! The heads' pass over a batch of sentences: terms, aspects, masks and polarities.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::collections::BTreeMap;
 
 use burn::tensor::Tensor;
 use polyaspect_core::{
-    analysis::DISCUSSED,
     text::{Dependency, Word, span_of},
     trace::{Judgement, SentenceTrace},
 };
 
-use super::request::ResolvedRequest;
+use super::{
+    aspects::{AspectVector, Findings, PendingAspect, term_categories},
+    request::ResolvedRequest,
+};
 use crate::{
-    additions::pool_close_categories,
+    additions::JudgedTerms,
     encoder::Pieces,
     model::Model,
     packed::{Packed, arg_max, means, rows, values},
@@ -49,16 +51,6 @@ pub(super) fn likeliest_domain(sentences: &[SentenceResult]) -> Option<usize> {
     Some(arg_max(&Vec::from_iter((0..domains).map(total))))
 }
 
-/// An aspect of a sentence that is still to be judged.
-struct PendingAspect {
-    sentence: usize,
-    aspect: String,
-    term: Option<Range<usize>>,
-    score: f32,
-    /// The row of its vector, among those of the aspects followed by those of the terms.
-    row: usize,
-}
-
 /// Runs every head on some encoded sentences. `aspect_vectors` starts with the categories' vectors.
 pub(super) fn read_sentences(
     model: &Model,
@@ -90,13 +82,32 @@ pub(super) fn read_sentences(
         }
     }
 
-    let [first_term_row, _] = aspect_vectors.dims();
-    let (mut pending, term_vectors) = categorise_terms(model, &mut results, word_states, first_term_row);
-    pending.extend(detect_aspects(model, sentences, &results, word_states, aspect_vectors));
-    let vectors = Tensor::cat([aspect_vectors.clone()].into_iter().chain(term_vectors).collect(), 0);
-    while !pending.is_empty() {
-        let part = pending.drain(..pending.len().min(ASPECT_BATCH)).collect();
-        judge(model, part, word_states, &vectors, &mut results);
+    let [aspects, _] = aspect_vectors.dims();
+    let categories = model.labels.categories.len();
+    let probabilities = values(heads.detector.scores(word_states, aspect_vectors.clone(), categories));
+    let terms = Vec::from_iter(results.iter().map(|result| found_terms(&result.trace.steps)));
+    let findings = Vec::from_iter((0..sentences.len()).map(|at| Findings {
+        asked: sentences[at].asked,
+        words: &sentences[at].words,
+        domain: results[at].domain,
+        terms: &terms[at],
+        probabilities: &probabilities[at * aspects..][..aspects],
+    }));
+
+    let mut pending = Vec::new();
+    for (at, categories) in term_categories(model, &findings, word_states).into_iter().enumerate() {
+        results[at].term_categories = categories;
+        pending.extend(findings[at].pending(model).into_iter().map(|aspect| (at, aspect)));
+    }
+    for part in pending.chunks(ASPECT_BATCH) {
+        for ((sentence, _), judgement) in part.iter().zip(judge(model, part, word_states, aspect_vectors)) {
+            results[*sentence].trace.judgements.push(judgement);
+        }
+    }
+    for (result, sentence) in results.iter_mut().zip(sentences) {
+        if sentence.asked.is_coherent(model) {
+            reconcile(result, sentence.asked, model);
+        }
     }
     results
 }
@@ -109,93 +120,76 @@ fn domain_probabilities(model: &Model, logits: &[f32]) -> BTreeMap<String, f32> 
     domains.map(|(domain, &logit)| (domain.name.clone(), probability(logit))).collect()
 }
 
-/// Gives each of TAN's terms a category, and returns the terms with their vectors. A term's vector is
-/// the mean of its words' states in the sentence, which spares a second pass of the encoder.
-fn categorise_terms(
-    model: &Model,
-    results: &mut [SentenceResult],
-    word_states: &Packed,
-    first_row: usize,
-) -> (Vec<PendingAspect>, Option<Tensor<2>>) {
-    let mut found = Vec::new();
-    for (sentence, result) in results.iter().enumerate() {
-        found.extend(found_terms(&result.trace.steps).into_iter().map(|term| (sentence, term)));
-    }
-    if found.is_empty() {
-        return (vec![], None);
-    }
-    let word_rows: Vec<_> =
-        found.iter().map(|(sentence, term)| word_states.packing.part(*sentence, &term.words)).collect();
-    let vectors = means(word_states.vectors.clone(), &word_rows);
-    let categories = &model.labels.categories;
-    let logits =
-        values(model.network.heads.detector.term_logits(vectors.clone(), model.category_vectors.clone()));
-
-    let mut pending = Vec::new();
-    for ((sentence, term), logits) in found.into_iter().zip(logits.chunks(categories.len())) {
-        let in_domain = &model.labels.domains[results[sentence].domain].categories;
-        let best = in_domain[arg_max(&Vec::from_iter(in_domain.iter().map(|&category| logits[category])))];
-        results[sentence].term_categories.push(categories[best].clone());
-        pending.push(PendingAspect {
-            sentence,
-            // The term's text is filled in later, from the input with its original spacing.
-            aspect: String::new(),
-            term: Some(term.words),
-            score: term.score,
-            row: first_row + pending.len(),
-        });
-    }
-    (pending, Some(vectors))
-}
-
-/// The detected categories, and then the named aspects, of each sentence.
-fn detect_aspects(
-    model: &Model,
-    sentences: &[&Sentence],
-    results: &[SentenceResult],
-    word_states: &Packed,
-    aspect_vectors: &Tensor<2>,
-) -> Vec<PendingAspect> {
-    let labels = &model.labels;
-    let [aspects, _] = aspect_vectors.dims();
-    let detector = &model.network.heads.detector;
-    let mut scores = values(detector.scores(word_states, aspect_vectors.clone(), labels.categories.len()));
-
-    let mut pending = Vec::new();
-    for (sentence, scores) in scores.chunks_mut(aspects).enumerate() {
-        let asked = sentences[sentence].asked;
-        let in_domain = &labels.domains[results[sentence].domain].categories;
-        if asked.request.threshold.is_none() {
-            pool_close_categories(scores, in_domain);
-        }
-        let threshold = asked.request.threshold.unwrap_or(DISCUSSED);
-        let detected = (in_domain.iter())
-            .filter(|&&row| asked.detects_categories() && scores[row] >= threshold)
-            .map(|&row| (labels.categories[row].clone(), row));
-        for (aspect, row) in detected.chain(asked.named.iter().cloned()) {
-            pending.push(PendingAspect { sentence, aspect, term: None, score: scores[row], row });
-        }
-    }
-    pending
-}
-
-/// Adds RATS's mask and the polarity of each aspect to the trace of its sentence.
+/// RATS's mask and the polarity of some aspects, each of which comes after the index of its sentence.
 fn judge(
     model: &Model,
-    pending: Vec<PendingAspect>,
+    pending: &[(usize, PendingAspect)],
     word_states: &Packed,
-    vectors: &Tensor<2>,
-    results: &mut [SentenceResult],
-) {
+    aspect_vectors: &Tensor<2>,
+) -> Vec<Judgement> {
+    // The vectors that come from the sentences' words are put after those of the categories and phrases.
+    let [first_mean_row, _] = aspect_vectors.dims();
+    let mut word_rows = Vec::new();
+    let mut vector_rows = Vec::new();
+    for (sentence, aspect) in pending {
+        match &aspect.vector {
+            AspectVector::Row(row) => vector_rows.push(*row),
+            AspectVector::Term(words) | AspectVector::StandIn(words) => {
+                vector_rows.push(first_mean_row + word_rows.len());
+                word_rows.push(word_states.packing.part(*sentence, words));
+            }
+        }
+    }
+    let mut vectors = vec![aspect_vectors.clone()];
+    if !word_rows.is_empty() {
+        vectors.push(means(word_states.vectors.clone(), &word_rows));
+    }
     let batch = AspectBatch {
         word_states: word_states.clone(),
-        vectors: rows(vectors.clone(), pending.iter().map(|aspect| aspect.row)),
-        sentences: pending.iter().map(|aspect| aspect.sentence).collect(),
+        vectors: rows(Tensor::cat(vectors, 0), vector_rows),
+        sentences: pending.iter().map(|(sentence, _)| *sentence).collect(),
     };
+
     let predictions = model.network.heads.student(&batch).predict(&batch);
-    for (pending, Prediction { keep_probabilities, mask, logits }) in pending.into_iter().zip(predictions) {
-        let PendingAspect { sentence, aspect, term, score, .. } = pending;
-        let judgement = Judgement { aspect, term, score, keep_probabilities, kept: mask.0, logits };
-        results[sentence].trace.judgements.push(judgement);
+    let mut judgements = Vec::new();
+    for ((_, pending), Prediction { keep_probabilities, mask, logits }) in pending.iter().zip(predictions) {
+        let (term, stand_in) = match &pending.vector {
+            AspectVector::Row(_) => (None, None),
+            AspectVector::Term(words) => (Some(words.clone()), None),
+            AspectVector::StandIn(words) => (None, Some(words.clone())),
+        };
+        let aspect = pending.aspect.clone();
+        let score = pending.score;
+        judgements.push(Judgement {
+            aspect,
+            term,
+            stand_in,
+            score,
+            keep_probabilities,
+            kept: mask.0,
+            logits,
+        });
     }
+    judgements
+}
+
+/// Makes the categories of a sentence agree with its terms.
+fn reconcile(
+    SentenceResult { trace, term_categories, .. }: &mut SentenceResult,
+    asked: &ResolvedRequest,
+    model: &Model,
+) {
+    let named = trace.judgements.split_off(trace.judgements.len() - asked.named.len());
+    let detected = trace.judgements.split_off(term_categories.len());
+    let terms =
+        JudgedTerms(trace.judgements.iter().zip(term_categories.iter().map(String::as_str)).collect());
+
+    let mut aspects = if asked.detects_categories() { terms.reconcile_detected(&detected) } else { vec![] };
+    for (judged, named) in named.into_iter().zip(&asked.named) {
+        aspects.push(match model.labels.categories.get(named.row) {
+            Some(category) => terms.reconcile_named(judged, category),
+            None => judged,
+        });
+    }
+    trace.judgements.extend(aspects);
 }

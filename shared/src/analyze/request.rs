@@ -1,5 +1,9 @@
 //! What a caller asks of a text.
 
+use polyaspect_core::text::Word;
+
+use crate::model::Model;
+
 /// One text to analyse. End a literal with `..Request::default()`, since a later release may add fields.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request<'a> {
@@ -13,21 +17,35 @@ pub struct Request<'a> {
     pub domain: Option<&'a str>,
     /// Whether the answer carries the trace.
     pub trace: bool,
-    /// If it is set, a category is listed from this score on, and keeps the detector's probability as its
-    /// score. That suits training. By default the close categories of a large domain pool theirs.
+    /// If it is set, the answer is what the heads gave, which suits training. A category is then listed from
+    /// this probability on, keeps that probability as its score, and is not reconciled with the terms.
     pub threshold: Option<f32>,
 }
 
 /// A request, with its named aspects looked up.
 pub(super) struct ResolvedRequest<'a> {
     pub request: &'a Request<'a>,
-    /// Each distinct aspect that the caller named, with the row of its vector.
-    pub named: Vec<(String, usize)>,
+    /// Each distinct aspect that the caller named.
+    pub named: Vec<NamedAspect>,
+}
+
+/// A category or a phrase that the caller named.
+pub(super) struct NamedAspect {
+    pub name: String,
+    /// The row of its vector.
+    pub row: usize,
+    /// Its words, if it is a phrase.
+    pub phrase_words: Option<Vec<Word>>,
 }
 
 impl ResolvedRequest<'_> {
     /// Whether the categories that the detector finds are to be judged.
     pub fn detects_categories(&self) -> bool {
         self.named.is_empty() || self.request.also_detect
+    }
+
+    /// Whether the aspects are to agree with the terms.
+    pub fn is_coherent(&self, model: &Model) -> bool {
+        model.config.is_coherent && self.request.threshold.is_none()
     }
 }

@@ -174,7 +174,15 @@ impl Lab {
         {
             let aspect = shown.words[word].clone();
             let term = Some(word..word + 1);
-            masks.push(Judgement { aspect, term, score: 1.0, keep_probabilities, kept: mask.0, logits });
+            masks.push(Judgement {
+                aspect,
+                term,
+                stand_in: None,
+                score: 1.0,
+                keep_probabilities,
+                kept: mask.0,
+                logits,
+            });
         }
 
         let places = values(matmul(centred_means(&batch), self.axes.clone()));

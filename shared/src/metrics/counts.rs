@@ -68,15 +68,19 @@ pub struct Overlaps {
 }
 
 impl Overlaps {
-    /// Counts the terms of one text, each with its polarity.
-    pub fn add<P: PartialEq>(&mut self, gold: &[(Span, P)], found: &[(Span, P)]) {
+    /// Counts the terms of one text, each with its polarity. Returns whether none is wrong or missed.
+    pub fn add<P: PartialEq>(&mut self, gold: &[(Span, P)], found: &[(Span, P)]) -> bool {
+        let mut are_all_right = true;
         for (share, terms, others) in [(&mut self.precision, found, gold), (&mut self.recall, gold, found)] {
             for (span, polarity) in terms {
-                share.add(others.iter().any(|other| other.0.overlaps(*span) && other.1 == *polarity));
+                let is_right = others.iter().any(|other| other.0.overlaps(*span) && other.1 == *polarity);
+                share.add(is_right);
+                are_all_right &= is_right;
             }
         }
         let sum = self.precision.percent + self.recall.percent;
         self.f1 = if sum > 0.0 { 2.0 * self.precision.percent * self.recall.percent / sum } else { 0.0 };
+        are_all_right
     }
 }
 
@@ -114,7 +118,7 @@ mod tests {
         let gold = [term(0, 9, '+'), term(12, 15, '-')];
         let found = [term(0, 3, '+'), term(4, 9, '+'), term(9, 12, '-'), term(12, 15, '+'), term(8, 10, '+')];
         let mut overlaps = Overlaps::default();
-        overlaps.add(&gold, &found);
+        assert!(!overlaps.add(&gold, &found) && Overlaps::default().add(&gold[..1], &found[..2]));
         assert_eq!((overlaps.precision.percent, overlaps.recall.percent), (60.0, 50.0));
         assert_eq!(overlaps.f1, 6000.0 / 110.0);
     }

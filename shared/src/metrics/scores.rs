@@ -1,6 +1,6 @@
 //! The scores that `polyaspect evaluate` reports.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use polyaspect_core::analysis::{Aspect, Polarity};
 use serde::Serialize;
@@ -54,6 +54,8 @@ pub struct Scores {
     pub terms_with_polarity: Matches,
     /// The same, where spans need only overlap.
     pub overlapping_terms: Overlaps,
+    /// The sentences in which every such term is found, no other is, and the aspects have just the labels' polarities.
+    pub wholly_right: Share,
     /// Distinct categories of each sentence.
     pub categories: Matches,
     /// The three-way polarity of each opinion's category.
@@ -86,7 +88,10 @@ impl Scores {
         let gold = Vec::from_iter(gold_terms.iter().map(|(&span, opinion)| (span, opinion.polarity)));
         let found = Vec::from_iter(terms.iter().map(|term| (term.span, Some(term.polarity))));
         self.terms_with_polarity.add(&gold, &found);
-        self.overlapping_terms.add(&gold, &found);
+        let are_terms_right = self.overlapping_terms.add(&gold, &found);
+        let polarities = BTreeSet::from_iter(sentence.opinions.iter().map(|opinion| opinion.polarity));
+        let of_aspects = BTreeSet::from_iter(answer.free.aspects.iter().map(|aspect| aspect.polarity));
+        self.wholly_right.add(are_terms_right && of_aspects == polarities);
         if let Some(domain) = &answer.free.domain {
             *self.domains.entry(domain.clone()).or_default() += 1;
         }
@@ -143,6 +148,7 @@ mod tests {
         assert_eq!((scores.two_way.count, scores.two_way.of, scores.mixed), (2, 3, scores.two_way));
         assert_eq!(scores.terms, Matches { gold: 2, predicted: 2, correct: 1 });
         assert_eq!(scores.terms_with_polarity, scores.terms);
+        assert_eq!((scores.overlapping_terms.f1, scores.wholly_right.count), (50.0, 0));
         assert_eq!(scores.categories, Matches { gold: 3, predicted: 1, correct: 1 });
         assert_eq!((scores.categories.f1(), scores.polarity.gold, scores.polarity.accuracy), (50.0, 4, 50.0));
     }

@@ -38,6 +38,13 @@ pub struct ModelConfig {
     /// and 2 have 1.
     #[serde(default = "uncalibrated")]
     pub calibration: f32,
+    /// Whether an answer's aspects are made to agree with its terms.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_coherent: bool,
+    /// For each domain, the probability from which a category counts as discussed. It is empty if none
+    /// were fitted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub thresholds: Vec<f32>,
 }
 
 fn uncalibrated() -> f32 {
@@ -60,6 +67,11 @@ impl ModelConfig {
         };
         require(has_needed_parser, "TAN's syntax needs a parser on one of the encoder's layers")?;
         require((0.01..=100.0).contains(&self.calibration), "the calibration must be 0.01 to 100")?;
+        require(
+            [0, domains].contains(&self.thresholds.len())
+                && self.thresholds.iter().all(|threshold| (0.01..=0.99).contains(threshold)),
+            "each domain's threshold must be 0.01 to 0.99",
+        )?;
         Ok(Network {
             encoder: self.encoder.init(device)?,
             heads: self.heads.init(self.tan, domains, width, &cpu)?,

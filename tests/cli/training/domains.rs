@@ -2,7 +2,12 @@
 
 use std::process::Command;
 
-use polyaspect::{Backend, load_model};
+use polyaspect::{
+    Backend, Request,
+    corpus::read_labels,
+    load_model,
+    model::{analysis::Aspect, rtcld::Mask},
+};
 use serde_json::{Value, json};
 
 use crate::{
@@ -110,4 +115,43 @@ fn the_checkpoints_of_a_run_with_a_labeller_resume() {
             && !progress.contains("student 12/"),
         "{progress}"
     );
+}
+
+#[test]
+fn a_coherent_model_has_an_aspect_for_each_term_and_judges_a_phrase_where_it_stands() {
+    let scratch = Scratch::new();
+    let answer_section = ("[heads]", "[answer]\ncoherent = true\nfit_thresholds = true\n[heads]");
+    let recipe = scratch.write("recipe.toml", recipe_from("tiny-domains", &[answer_section]));
+    let path = polyaspect(&["train", &recipe, "--data-dir", ".", "--out", &scratch.path("run")]).succeeds();
+    let model = load_model(Some(path.trim().as_ref()), Backend::Cpu).unwrap();
+    // So small a model is unsure of every category.
+    assert!(model.config.thresholds.len() == 2 && model.config.thresholds[1] < 0.5, "{:?}", model.config);
+
+    let mut terms = 0;
+    for sentence in read_labels(&in_repository("recipes/quick/en.xml")).unwrap() {
+        let analysis = polyaspect::analyze(&model, &sentence.labelled.text).unwrap();
+        for term in &analysis.terms {
+            let agrees =
+                |aspect: &Aspect| aspect.aspect == term.category && aspect.polarity == Some(term.polarity);
+            assert!(analysis.aspects.iter().any(agrees), "{analysis:?}");
+            terms += 1;
+        }
+    }
+    assert!(terms > 50);
+
+    let aspects = ["Wine".into()];
+    let request = Request {
+        text: "We sat down. The wine was bad.",
+        aspects: &aspects,
+        trace: true,
+        ..Request::default()
+    };
+    let analysis = model.analyze(&[request]).unwrap().remove(0);
+    let sentence = &analysis.sentences.unwrap()[1];
+    let judgement = sentence.judgements.last().unwrap();
+    assert_eq!((judgement.stand_in.clone(), analysis.aspects[0].score), (Some(1..2), 1.0));
+    // The page's probe judges the same words.
+    let probed =
+        pollster::block_on(model.judge_with(&sentence.words, judgement, &[Mask(judgement.kept.clone())]));
+    assert_eq!(probed.unwrap(), [judgement.logits]);
 }

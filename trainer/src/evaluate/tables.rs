@@ -80,6 +80,7 @@ pub fn table(scores: &Scores) -> String {
         ("polarity of a given category", three_way),
         ("positive against negative", scores.two_way),
         ("the same in mixed sentences", scores.mixed),
+        ("sentences that are wholly right", scores.wholly_right),
     ] {
         table.add_row([
             name,

@@ -147,6 +147,16 @@ pub struct Labelling {
     pub answers: Option<String>,
 }
 
+/// `[answer]`
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AnswerSettings {
+    /// Whether the model makes an answer's aspects agree with its terms. Default false.
+    pub coherent: bool,
+    /// Whether each domain's threshold for categories is fitted on the development data. Default false.
+    pub fit_thresholds: bool,
+}
+
 /// `[vocabulary]`
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]

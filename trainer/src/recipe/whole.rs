@@ -11,8 +11,8 @@ use serde::Deserialize;
 use super::{
     data::{Data, Teaches, Unlabelled},
     sections::{
-        About, Joining, Labelling, ParserSettings, Rtcld, TanSettings, Task, Training, Variation,
-        VocabularySettings,
+        About, AnswerSettings, Joining, Labelling, ParserSettings, Rtcld, TanSettings, Task, Training,
+        Variation, VocabularySettings,
     },
 };
 
@@ -28,6 +28,9 @@ pub struct Recipe {
     pub task: Task,
     /// Whether the exported model's confidences are calibrated on the development data. Default false.
     pub calibrate: Option<bool>,
+    /// How the exported model puts its answers together.
+    #[serde(default)]
+    pub answer: AnswerSettings,
     /// What the model file says about itself. Only [`Task::All`] needs it.
     pub about: Option<About>,
     /// The labelled corpora.
@@ -83,6 +86,7 @@ impl Recipe {
     pub(crate) fn of_labeller(&self) -> Option<Self> {
         let mut recipe = Self {
             student: self.labeller.clone()?,
+            answer: AnswerSettings::default(),
             labeller: None,
             labelling: Labelling::default(),
             teacher: None,

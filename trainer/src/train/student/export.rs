@@ -7,16 +7,19 @@ use polyaspect_model::{
     model::{ModelConfig, Network, Provenance},
 };
 
-use super::{network::StudentNetwork, setup::StudentSetup};
+use super::{network::StudentNetwork, setup::StudentSetup, thresholds::fit_thresholds};
 use crate::{
     error::Result,
     train::{backbone::Backbone, run::Run},
 };
 
-/// The finished model. If the recipe asks for it, its confidences are calibrated on the development data.
+/// The finished model. If the recipe asks for it, its thresholds and its confidences are fitted on the development data.
 pub fn export(setup: &StudentSetup, network: &StudentNetwork) -> Result<Model> {
     let Run { recipe, dataset, .. } = setup.run;
     let mut model = uncalibrated_model(setup, network);
+    if recipe.answer.fit_thresholds {
+        model.config.thresholds = fit_thresholds(setup.run, &model)?;
+    }
     if recipe.calibrates() {
         let versions =
             dataset.development_for(&recipe.student).flat_map(|sentence| sentence.judged_versions());
@@ -38,6 +41,8 @@ pub fn uncalibrated_model(setup: &StudentSetup, network: &StudentNetwork) -> Mod
             tan: setup.tan,
             parser: parser.as_ref().map(|parser| parser.config.clone()),
             calibration: 1.0,
+            is_coherent: setup.run.recipe.answer.coherent,
+            thresholds: vec![],
         },
         labels: setup.run.dataset.inventory.labels.clone(),
         provenance: provenance(setup),

@@ -10,6 +10,7 @@ mod scoring;
 mod setup;
 mod stage;
 mod step;
+mod thresholds;
 
 pub use export::export;
 pub use scoring::{development_scores, score};

@@ -102,6 +102,7 @@ impl Stage for StudentStage<'_> {
             ("unlabelled", json!(unlabelled)),
             ("labeller", json!(recipe.labeller)),
             ("vocabulary.bits", json!(Some(recipe.vocabulary.bits).filter(|bits| FEW_BITS.contains(bits)))),
+            ("answer.coherent", null_if_default(&recipe.answer.coherent)),
             ("labelling", null_if_default(&recipe.labelling)),
             ("variation", null_if_default(&recipe.variation)),
             ("calibrate", null_if_default(&has_uncalibrated_labeller)),
