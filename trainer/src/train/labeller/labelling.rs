@@ -107,7 +107,12 @@ fn answer(
         eprintln!("the labeller has {remaining} sentences left to read");
         let requests = Vec::from_iter(chunk.iter().map(|(_, question)| question.request()));
         for ((key, question), analysis) in chunk.iter().zip(labeller.analyze(&requests)?) {
-            let answer = PseudoLabels::of(question, &analysis, labeller.config.calibration, labels);
+            let answer = PseudoLabels::of(
+                &analysis,
+                question.asks_for_categories,
+                labeller.config.calibration,
+                labels,
+            );
             answers.by_key.insert(key.clone(), answer);
         }
         answers.write(&path)?;

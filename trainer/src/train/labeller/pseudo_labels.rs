@@ -13,8 +13,6 @@ use polyaspect_model::{
 };
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::question::Question;
-
 /// A probability, in hundredths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Percent(u8);
@@ -72,7 +70,7 @@ impl PseudoLabel {
     }
 }
 
-/// The labeller's answer to one [`Question`].
+/// The labeller's answer to one question.
 #[derive(Clone, Default, Deserialize)]
 pub struct PseudoLabels {
     pub terms: Vec<(Span, PseudoLabel)>,
@@ -97,7 +95,7 @@ impl Serialize for PseudoLabels {
 
 impl PseudoLabels {
     /// Reads them off an analysis with its trace. `calibration` is the labeller's temperature.
-    pub fn of(question: &Question, analysis: &Analysis, calibration: f32, student_labels: &Labels) -> Self {
+    pub fn of(analysis: &Analysis, with_categories: bool, calibration: f32, student_labels: &Labels) -> Self {
         let category =
             |name| student_labels.category(name).expect("the student has all the labeller's categories");
         let sentences = analysis.sentences.as_deref().unwrap_or_default();
@@ -128,7 +126,7 @@ impl PseudoLabels {
         let (named, detected): (Vec<_>, Vec<_>) =
             analysis.aspects.iter().partition(|aspect| aspect.mentions.is_some());
         labels.named = named.into_iter().map(RoundedLogits::of_aspect).collect();
-        if question.asks_for_categories {
+        if with_categories {
             for aspect in detected {
                 let polarity = RoundedLogits::of_aspect(aspect);
                 let score = Percent::of(aspect.score);
