@@ -209,13 +209,6 @@ pub fn cross_entropy(logits: Tensor<2>, classes: impl IntoIterator<Item = usize>
     -log_softmax(logits, 1).gather(1, classes)
 }
 
-/// The mean cross-entropy of some decisions. `targets` has, for each row of `logits`, the probability of each class.
-pub fn soft_cross_entropy(logits: Tensor<2>, targets: Vec<f32>) -> Tensor<1> {
-    let [_, classes] = logits.dims();
-    let targets = matrix(targets, classes, &logits.device());
-    -(log_softmax(logits, 1) * targets).sum_dim(1).mean()
-}
-
 /// The index of the largest value; of equal ones, the first.
 pub(crate) fn arg_max(values: &[f32]) -> usize {
     (0..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best })

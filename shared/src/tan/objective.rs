@@ -8,13 +8,13 @@
 //! pass does both, because `L_d` is added with a plus sign and a gradient reversal layer supplies the
 //! factor −α to everything below the discriminator. That gives the updates (5) to (7), (12) and (13).
 
-use burn::tensor::Tensor;
+use burn::tensor::{Tensor, activation::log_softmax};
 
 use super::tagger::{Predictions, Tagger, TermLabels};
 use crate::{
     adversary::Adversary,
     loss::Loss,
-    packed::{Packed, soft_cross_entropy},
+    packed::{Packed, matrix},
     parser::Tree,
 };
 
@@ -72,5 +72,7 @@ impl Objective {
 
 /// The mean cross-entropy of a classifier's decisions.
 fn cross_entropy(Predictions { logits, targets }: Predictions) -> Tensor<1> {
-    soft_cross_entropy(logits, targets)
+    let [_, classes] = logits.dims();
+    let targets = matrix(targets, classes, &logits.device());
+    -(log_softmax(logits, 1) * targets).sum_dim(1).mean()
 }

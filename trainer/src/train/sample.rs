@@ -48,10 +48,7 @@ pub enum TextOrigin {
 pub struct Sample {
     /// The index of the training sentence that it is a version of.
     pub sentence: usize,
-    /// The domain of its corpus, whose categories it is labelled with.
     pub domain: usize,
-    /// If the labeller gave it its categories, the labeller's probability of each domain. Otherwise it is empty.
-    pub soft_domains: Vec<f32>,
     /// 0 for English, then the others in the recipe's order.
     pub language: usize,
     pub origin: TextOrigin,
@@ -112,7 +109,6 @@ fn versions_of(
         .map(|(at, version)| Sample {
             sentence: index,
             domain: sentence.domain,
-            soft_domains: vec![],
             language: version.language,
             origin: if at == 0 { TextOrigin::Original } else { TextOrigin::Translated { english_terms } },
             text: version.text.clone(),
@@ -129,11 +125,6 @@ impl Sample {
     /// Whether its author wrote it in a target language.
     pub fn is_native(&self) -> bool {
         self.language > 0 && self.origin == TextOrigin::Original
-    }
-
-    /// The probability that it is of a domain.
-    pub fn is_of_domain(&self, domain: usize) -> f32 {
-        self.soft_domains.get(domain).copied().unwrap_or(f32::from(domain == self.domain))
     }
 
     /// The probability that it discusses an aspect, where that is known.

@@ -102,16 +102,12 @@ fn join(first: &Sample, conjunction: &str, second: &Sample) -> Option<Sample> {
     for (&aspect, &probability) in second.aspects.as_ref()? {
         aspects.entry(aspect).and_modify(|known| *known = known.max(probability)).or_insert(probability);
     }
-    let domains = 0..first.soft_domains.len().max(second.soft_domains.len());
-    let soft_domains =
-        domains.map(|domain| first.is_of_domain(domain).midpoint(second.is_of_domain(domain))).collect();
     let is_shared =
         |aspect| [first, second].iter().all(|half| half.discusses(aspect) >= Some(DISCUSSED / 2.0));
     let is_unambiguous = |&(subject, _): &(Subject, Target)| !matches!(subject, Subject::Category(aspect) if is_shared(aspect));
     Some(Sample {
         sentence: first.sentence,
         domain: first.domain,
-        soft_domains,
         language: first.language,
         origin: TextOrigin::Augmented,
         text: format!("{opening}{conjunction}{initial}{}", rest.as_str()),

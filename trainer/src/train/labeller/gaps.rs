@@ -103,9 +103,6 @@ fn fill_aspects(sample: &mut Sample, pseudo: &PseudoLabels) {
             let target = pseudo.averaged_with_its_terms(label).target();
             sample.targets.push((Subject::Category(label.category), target));
         }
-        // A language's native text may all be of one domain. From the corpus's domain, the student would
-        // then learn to go by the language.
-        sample.soft_domains = pseudo.domains.iter().map(|percent| percent.probability()).collect();
     }
     sample.aspects = Some(scores.chain(english).collect());
 }
@@ -125,8 +122,7 @@ mod tests {
         let label = |score| PseudoLabel { category: 0, score: Percent::of(score), polarity };
         let terms = vec![(Span { start: 0, end: 1 }, label(0.6)), (Span { start: 2, end: 3 }, label(0.9))];
         let doubts = vec![(1, [0.0, 0.4, 0.6].map(Percent::of))];
-        let domains = [0.25, 0.75].map(Percent::of).into();
-        PseudoLabels { terms, steps: 4, doubts, categories: vec![label(0.8)], domains, named: vec![] }
+        PseudoLabels { terms, steps: 4, doubts, categories: vec![label(0.8)], named: vec![] }
     }
 
     fn polarities(sample: &Sample) -> Vec<(Subject, Polarity)> {
@@ -157,7 +153,6 @@ mod tests {
         let subjects = [Subject::Term(0), Subject::Term(1), Subject::Category(0)];
         assert_eq!(polarities(&sample), subjects.map(|subject| (subject, Positive)));
         assert_eq!([sample.discusses(0), sample.discusses(1)], [Some(0.8), Some(0.0)]);
-        assert_eq!([sample.is_of_domain(0), sample.is_of_domain(1)], [0.25, 0.75]);
         assert_eq!(sample.term_labels().unwrap().actions[..2], [[0.0, 1.0, 0.0], [0.0, 0.4, 0.6]]);
     }
 
@@ -176,6 +171,6 @@ mod tests {
         let expected =
             [(Subject::Category(1), Negative), (Subject::Term(0), Positive), (Subject::Term(1), Positive)];
         assert_eq!(polarities(&sample), expected);
-        assert_eq!((sample.convention, sample.discusses(0), sample.is_of_domain(0)), (None, Some(0.0), 1.0));
+        assert_eq!((sample.convention, sample.discusses(0)), (None, Some(0.0)));
     }
 }

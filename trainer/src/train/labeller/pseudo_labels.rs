@@ -9,7 +9,6 @@ use polyaspect_model::{
     rtcld::Target,
     tan::Action,
     text,
-    trace::SentenceTrace,
 };
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -80,8 +79,6 @@ pub struct PseudoLabels {
     pub doubts: Vec<(usize, [Percent; 3])>,
     /// The categories that the text may discuss, if the question asks for them.
     pub categories: Vec<PseudoLabel>,
-    /// The probability of each of the student's domains, if the question asks for categories.
-    pub domains: Vec<Percent>,
     /// The polarity of each aspect that the question names.
     pub named: Vec<RoundedLogits>,
 }
@@ -89,7 +86,7 @@ pub struct PseudoLabels {
 impl Serialize for PseudoLabels {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let terms = Vec::from_iter(self.terms.iter().map(|(span, label)| ([span.start, span.end], label)));
-        (terms, self.steps, &self.doubts, &self.categories, &self.domains, &self.named).serialize(serializer)
+        (terms, self.steps, &self.doubts, &self.categories, &self.named).serialize(serializer)
     }
 }
 
@@ -135,8 +132,6 @@ impl PseudoLabels {
             // If several sentences discuss a category, the surest one counts.
             labels.categories.sort_by_key(|label| (label.category, std::cmp::Reverse(label.score)));
             labels.categories.dedup_by_key(|label| label.category);
-            let domains = student_labels.domains.iter();
-            labels.domains = domains.map(|domain| mean_probability(sentences, &domain.name)).collect();
         }
         labels
     }
@@ -149,9 +144,4 @@ impl PseudoLabels {
         let mean = |class: usize| all.iter().map(|logits| logits.0[class]).sum::<f32>() / all.len() as f32;
         PseudoLabel { polarity: RoundedLogits::of(Logits([0, 1, 2].map(mean))), ..category }
     }
-}
-
-fn mean_probability(sentences: &[SentenceTrace], domain: &str) -> Percent {
-    let total: f32 = sentences.iter().filter_map(|sentence| sentence.domains.get(domain)).sum();
-    Percent::of(total / sentences.len().max(1) as f32)
 }

@@ -24,7 +24,7 @@ pub struct Question {
     text: String,
     /// With none, the labeller finds the domain.
     domain: Option<String>,
-    /// Whether it also asks which categories the text discusses, and how likely each domain is.
+    /// Whether it also asks which categories the text discusses.
     pub asks_for_categories: bool,
     /// The aspects whose polarity it asks for, as the teacher's question does.
     pub aspects: Vec<String>,

@@ -6,7 +6,7 @@
 use polyaspect_model::{
     additions::BlindReward,
     loss::{Loss, Metrics},
-    packed::{cross_entropy, soft_cross_entropy},
+    packed::{cross_entropy, rows},
     rtcld::{self, Phase},
     tan::{self, TermBatch},
 };
@@ -56,11 +56,11 @@ pub fn training_step(
             let logits = heads.detector.term_logits(terms.vectors, terms.category_vectors);
             loss.add("term_category", TERM_CATEGORY_WEIGHT, cross_entropy(logits, terms.categories).mean());
         }
-        if let Some(logits) = heads.domain_logits(&detection.word_states) {
-            let [_, domains] = logits.dims();
-            let targets =
-                batch.samples.iter().flat_map(|sample| (0..domains).map(|at| sample.is_of_domain(at)));
-            loss.add("domain", DOMAIN_WEIGHT, soft_cross_entropy(logits, targets.collect()));
+        let (sentences, domains) = batch.domain_labels();
+        if let Some(logits) = heads.domain_logits(&detection.word_states)
+            && !sentences.is_empty()
+        {
+            loss.add("domain", DOMAIN_WEIGHT, cross_entropy(rows(logits, sentences), domains).mean());
         }
     }
 

@@ -30,6 +30,17 @@ pub struct TrainingData<'a> {
     /// The domain and the language of each native sample. A discriminator compares native text only with
     /// text of these kinds, because it would otherwise learn to tell the domains or the languages apart.
     native_kinds: BTreeSet<(usize, usize)>,
+    /// Only samples in these languages teach their domain.
+    varied_languages: BTreeSet<usize>,
+}
+
+/// The languages that have samples of several domains. From one whose samples are all of one domain, a
+/// student would learn to tell the domain by the language.
+fn varied_languages(samples: &[Sample]) -> BTreeSet<usize> {
+    let mut first_domains = BTreeMap::new();
+    let mut is_of_another_domain =
+        |sample: &Sample| *first_domains.entry(sample.language).or_insert(sample.domain) != sample.domain;
+    samples.iter().filter(|sample| is_of_another_domain(sample)).map(|sample| sample.language).collect()
 }
 
 impl<'a> TrainingData<'a> {
@@ -53,7 +64,8 @@ impl<'a> TrainingData<'a> {
 
         let native = samples.iter().filter(|sample| sample.is_native());
         let native_kinds = native.map(|sample| (sample.domain, sample.language)).collect();
-        Ok(Self { samples, pieces, joiner: Joiner::new(setup.run.recipe.joining(), samples), native_kinds })
+        let joiner = Joiner::new(setup.run.recipe.joining(), samples);
+        Ok(Self { samples, pieces, joiner, native_kinds, varied_languages: varied_languages(samples) })
     }
 }
 
@@ -62,7 +74,7 @@ pub struct Batch<'a> {
     pub samples: Vec<Sample>,
     sample_pieces: Vec<Pieces>,
     unlabelled: Vec<&'a Pieces>,
-    native_kinds: &'a BTreeSet<(usize, usize)>,
+    data: &'a TrainingData<'a>,
 }
 
 impl<'a> Batch<'a> {
@@ -89,7 +101,7 @@ impl<'a> Batch<'a> {
         let count = recipe.unlabelled.as_ref().and_then(|unlabelled| unlabelled.batch_size);
         let count = count.unwrap_or(recipe.student.batch_size);
         let unlabelled = (0..count).filter_map(|_| random.choice(&setup.unlabelled_train)).collect();
-        Ok(Self { samples, sample_pieces, unlabelled, native_kinds: &data.native_kinds })
+        Ok(Self { samples, sample_pieces, unlabelled, data })
     }
 
     /// The pieces of every sentence.
@@ -100,6 +112,13 @@ impl<'a> Batch<'a> {
     /// The terms of every sentence, where they are known.
     pub fn term_labels(&self) -> Vec<Option<TermLabels>> {
         self.samples.iter().map(Sample::term_labels).chain(self.unlabelled.iter().map(|_| None)).collect()
+    }
+
+    /// The sentences that teach their domain, and the domain of each.
+    pub fn domain_labels(&self) -> (Vec<usize>, Vec<usize>) {
+        let samples = self.samples.iter().enumerate();
+        let teaching = samples.filter(|(_, sample)| self.data.varied_languages.contains(&sample.language));
+        teaching.map(|(sentence, sample)| (sentence, sample.domain)).unzip()
     }
 
     /// The word states as the tagger reads them, which tell it whose convention their terms follow.
@@ -137,8 +156,8 @@ impl<'a> Batch<'a> {
     /// Whether the run has native text of a domain and language that `matches` accepts. If it has no
     /// native samples, then its native text is that of `[unlabelled]`, which is taken to match anything.
     fn has_native_text(&self, matches: impl Fn(usize, usize) -> bool) -> bool {
-        self.native_kinds.is_empty()
-            || self.native_kinds.iter().any(|&(domain, language)| matches(domain, language))
+        self.data.native_kinds.is_empty()
+            || self.data.native_kinds.iter().any(|&(domain, language)| matches(domain, language))
     }
 
     /// `None` if the batch lacks one of the two sides. An augmented sentence is on neither, because a
@@ -159,5 +178,20 @@ impl<'a> Batch<'a> {
         }
         native.extend((self.samples.len()..).take(self.unlabelled.len()));
         (!labelled.is_empty() && !native.is_empty()).then_some(Adversary { discriminator, labelled, native })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_language_of_one_domain_does_not_teach_the_domain() {
+        let samples = [(0, 0), (1, 0), (0, 1), (1, 0), (2, 1)].map(|(language, domain)| Sample {
+            language,
+            domain,
+            ..Sample::default()
+        });
+        assert_eq!(varied_languages(&samples), [0].into());
     }
 }
