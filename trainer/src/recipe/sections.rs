@@ -141,6 +141,9 @@ impl Training {
 pub struct Labelling {
     /// Whether the labeller's detector shows its classifier which words match an aspect. Default false.
     pub guided: bool,
+    /// Whether it also learns the categories and polarities of the translations in `[[data.more]]`. Default false.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub all_translations: bool,
     /// Whether the labeller is also RTCLD's teacher, in place of `[teacher]`. Default false.
     pub is_teacher: bool,
     /// A file of answers that an earlier run wrote. The labeller trains only if some are missing from it.

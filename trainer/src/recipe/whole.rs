@@ -94,7 +94,9 @@ impl Recipe {
             unlabelled: None,
             ..self.clone()
         };
-        recipe.data.languages.clear();
+        if !self.labelling.all_translations {
+            recipe.data.languages.clear();
+        }
         recipe.data.more.retain(|corpus| corpus.teaches != Teaches::Text);
         recipe.vocabulary = VocabularySettings { size: usize::MAX, ..VocabularySettings::default() };
         recipe.tan = TanSettings::default();
