@@ -39,4 +39,4 @@ pub mod transformer;
 pub use analyze::Request;
 pub use error::{Error, Result};
 pub use model::Model;
-pub use polyaspect_core::{analysis, labels, recording, text, trace};
+pub use polyaspect_core::{analysis, domain, labels, recording, text, trace};

@@ -194,3 +194,30 @@ fn evaluate_counts_the_labels_and_scores_the_answers() {
     );
     polyaspect(&["evaluate", "README.md"]).fails_with("README.md: no labels were found");
 }
+
+#[test]
+fn a_file_whose_reviews_agree_gets_one_domain_and_a_mixed_file_does_not() {
+    let hotels = [
+        "Our hotel room was spotless.",
+        "Das Hotelzimmer war klein und das Bett zu hart.",
+        "La chambre était bruyante et la douche fuyait.",
+        "El hotel está muy cerca de la playa.",
+        "Check-in at the reception took ages, and the room was not ready.",
+        "The breakfast and the coffee were good.",
+    ];
+    let laptops = ["The keyboard of this laptop is awful.", "Der Akku des Laptops hält lange."];
+    let scratch = Scratch::new();
+    let run = |texts: &[&str], options: &[&str]| {
+        let file = scratch.write("reviews.txt", texts.join("\n"));
+        let output = polyaspect(&["analyze", &file]).args(options).with_input(b"");
+        let is_reported = String::from_utf8_lossy(&output.stderr).contains("agree on the domain hotels");
+        let answers = json_lines(&stdout(output));
+        (answers[5]["domain"].clone(), answers[answers.len() - 1]["domain"].clone(), is_reported)
+    };
+    assert_eq!(run(&hotels, &[]), (json!("hotels"), json!("hotels"), true));
+    assert_eq!(run(&hotels, &["--domain", "each"]), (json!("restaurants"), json!("restaurants"), false));
+    assert_eq!(
+        run(&[&hotels[..], &laptops].concat(), &[]),
+        (json!("restaurants"), json!("electronics"), false)
+    );
+}

@@ -5,6 +5,7 @@
 //! them. This crate does not depend on Burn, so the page stays small.
 
 pub mod analysis;
+pub mod domain;
 pub mod lab;
 pub mod labels;
 mod polarity;

@@ -72,28 +72,31 @@ fn standing_in(term: &Judgement, aspect: &str) -> Judgement {
     }
 }
 
-/// The first words of a sentence that spell a phrase, in any letter case and spacing and with any accents.
-pub fn words_that_spell(phrase: &[Word], sentence: &[Word]) -> Option<Range<usize>> {
-    let phrase = plain_spellings(phrase).concat();
-    let words = plain_spellings(sentence);
-    (0..words.len()).find_map(|start| {
-        let mut rest = &phrase[..];
-        for (at, word) in words.iter().enumerate().skip(start) {
-            rest = rest.strip_prefix(word)?;
-            if rest.is_empty() {
-                return Some(start..at + 1);
-            }
-        }
-        None
-    })
-}
+/// Some words in normal form, in lower case and without accents.
+#[derive(Clone)]
+pub struct Spelling(Vec<String>);
 
-fn plain_spellings(words: &[Word]) -> Vec<String> {
-    let NormalForm { text, word_bytes } = NormalForm::new(words);
-    word_bytes
-        .into_iter()
-        .map(|bytes| text[bytes].to_lowercase().chars().map(without_accent).collect())
-        .collect()
+impl Spelling {
+    pub fn of(words: &[Word]) -> Self {
+        let NormalForm { text, word_bytes } = NormalForm::new(words);
+        let plain = |bytes: Range<usize>| text[bytes].to_lowercase().chars().map(without_accent).collect();
+        Self(word_bytes.into_iter().map(plain).collect())
+    }
+
+    /// The first words of this sentence that spell a phrase, in any spacing.
+    pub fn find(&self, phrase: &Self) -> Option<Range<usize>> {
+        let phrase = phrase.0.concat();
+        (0..self.0.len()).find_map(|start| {
+            let mut rest = &phrase[..];
+            for (at, word) in self.0.iter().enumerate().skip(start) {
+                rest = rest.strip_prefix(word)?;
+                if rest.is_empty() {
+                    return Some(start..at + 1);
+                }
+            }
+            None
+        })
+    }
 }
 
 #[cfg(test)]
@@ -158,7 +161,7 @@ mod tests {
 
     #[test]
     fn a_phrase_is_spelt_by_whole_words_only() {
-        let find = |phrase, sentence| words_that_spell(&words(phrase), &words(sentence));
+        let find = |phrase, sentence| Spelling::of(&words(sentence)).find(&Spelling::of(&words(phrase)));
         assert_eq!(find("cafe con leche", "El CAFÉ con leche, frío."), Some(1..4));
         assert_eq!(find("hot tub", "The hot water and the hottub"), Some(5..6));
         assert_eq!([find("tea", "The steak was tough"), find("tea pot", "Nice tea")], [None, None]);

@@ -122,7 +122,7 @@ impl Detector {
 
 /// Raises the likeliest of a large domain's `categories` to the threshold, if they are likely together.
 ///
-/// "The screen is lovely" may be `DISPLAY#GENERAL` or `DISPLAY#QUALITY`, and then neither is likely alone.
+/// This is how a stored model that has no thresholds has always answered. No model that is trained today uses it.
 pub fn pool_close_categories(scores: &mut [f32], categories: &[usize]) {
     let in_domain = Vec::from_iter(categories.iter().map(|&category| scores[category]));
     if in_domain.len() > FEW_CATEGORIES && in_domain.iter().sum::<f32>() >= DISCUSSED {

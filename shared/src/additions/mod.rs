@@ -13,7 +13,7 @@ mod thresholds;
 
 pub use blind_reward::BlindReward;
 pub use calibration::Calibration;
-pub(crate) use coherence::{JudgedTerms, words_that_spell};
+pub(crate) use coherence::{JudgedTerms, Spelling};
 pub use conventions::Conventions;
 pub use detector::{DetectionLabel, Detector, pool_close_categories};
 pub use guidance::GuidedStudent;

@@ -9,7 +9,7 @@ use polyaspect_core::analysis::DISCUSSED;
 /// No threshold is lower than this.
 pub const LOWEST_THRESHOLD: f32 = 0.1;
 
-/// What is known of the categories of one development sentence.
+/// What is known of the aspects of one development sentence.
 pub struct Detections<'a> {
     /// Those of its labels.
     pub gold: BTreeSet<&'a str>,
@@ -19,7 +19,7 @@ pub struct Detections<'a> {
     pub scores: Vec<(&'a str, f32)>,
 }
 
-/// The threshold, from 0.1 to 0.9, that gives the best F1. Of equally good ones it is the nearest to a half.
+/// The threshold, from [`LOWEST_THRESHOLD`] to 0.95, that gives the best F1. Of equally good ones it is the nearest to a half.
 pub fn best_threshold(sentences: &[Detections]) -> f32 {
     let f1 = |threshold: f32| {
         let mut correct = 0;
@@ -34,7 +34,8 @@ pub fn best_threshold(sentences: &[Detections]) -> f32 {
         2.0 * correct as f32 / total.max(1) as f32
     };
     let merit = |threshold: f32| (f1(threshold), -(threshold - DISCUSSED).abs());
-    let candidates = (2..=18u8).map(|twentieths| f32::from(twentieths) / 20.0);
+    let twentieths = (1..=19u8).map(|twentieths| f32::from(twentieths) / 20.0);
+    let candidates = twentieths.filter(|&candidate| candidate >= LOWEST_THRESHOLD);
     candidates
         .fold(DISCUSSED, |best, candidate| if merit(candidate) > merit(best) { candidate } else { best })
 }

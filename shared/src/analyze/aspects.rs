@@ -1,14 +1,14 @@
 //! Which aspects of a sentence are to be judged: its terms, the categories that it discusses, and those
 //! that the caller named.
 
-use std::ops::Range;
+use std::{cell::LazyCell, ops::Range};
 
 use burn::tensor::Tensor;
 use polyaspect_core::{analysis::DISCUSSED, text::Word};
 
-use super::request::{NamedAspect, ResolvedRequest};
+use super::request::ResolvedRequest;
 use crate::{
-    additions::{pool_close_categories, score_against, words_that_spell},
+    additions::{Spelling, pool_close_categories, score_against},
     model::Model,
     packed::{Packed, arg_max, means, values},
     tan::FoundTerm,
@@ -63,15 +63,19 @@ impl Findings<'_> {
                 model.labels.domains[self.domain].categories.iter().filter(|&&row| scores[row] >= threshold);
             pending.extend(detected.map(|&row| by_row(&model.labels.categories[row], row)));
         }
+        let spelling = LazyCell::new(|| Spelling::of(self.words));
         for named in &self.asked.named {
-            pending.push(match self.stand_in_for(named, model) {
-                Some(words) => PendingAspect {
-                    aspect: named.name.clone(),
-                    score: 1.0,
-                    vector: AspectVector::StandIn(words),
+            let phrase = named.spelling.as_ref().filter(|_| self.asked.is_coherent(model));
+            pending.push(
+                match phrase.and_then(|phrase| spelling.find(phrase)).map(|words| self.with_its_term(words)) {
+                    Some(words) => PendingAspect {
+                        aspect: named.name.clone(),
+                        score: 1.0,
+                        vector: AspectVector::StandIn(words),
+                    },
+                    None => by_row(&named.name, named.row),
                 },
-                None => by_row(&named.name, named.row),
-            });
+            );
         }
         pending
     }
@@ -79,27 +83,28 @@ impl Findings<'_> {
     /// The score of each category and phrase.
     fn scores(&self, model: &Model) -> Vec<f32> {
         let mut scores = self.probabilities.to_vec();
+        if self.asked.request.threshold.is_some() {
+            return scores;
+        }
+        let (categories, phrases) = scores.split_at_mut(model.labels.categories.len());
+        let against = |threshold, scores: &mut [f32]| {
+            scores.iter_mut().for_each(|score| *score = score_against(threshold, *score));
+        };
         match model.config.thresholds.get(self.domain) {
-            _ if self.asked.request.threshold.is_some() => {}
-            Some(&threshold) => {
-                for score in &mut scores[..model.labels.categories.len()] {
-                    *score = score_against(threshold, *score);
-                }
-            }
-            None => pool_close_categories(&mut scores, &model.labels.domains[self.domain].categories),
+            Some(&threshold) => against(threshold, categories),
+            None => pool_close_categories(categories, &model.labels.domains[self.domain].categories),
+        }
+        if let Some(threshold) = model.config.phrase_threshold {
+            against(threshold, phrases);
         }
         scores
     }
 
     /// In a coherent answer, a phrase that the sentence spells is judged in that place. If the place is
     /// part of a term, the phrase is judged as that term is.
-    fn stand_in_for(&self, named: &NamedAspect, model: &Model) -> Option<Range<usize>> {
-        if !self.asked.is_coherent(model) {
-            return None;
-        }
-        let spelt = words_that_spell(named.phrase_words.as_ref()?, self.words)?;
+    fn with_its_term(&self, spelt: Range<usize>) -> Range<usize> {
         let holds = |term: &&FoundTerm| term.words.start <= spelt.start && spelt.end <= term.words.end;
-        Some(self.terms.iter().find(holds).map_or(spelt.clone(), |term| term.words.clone()))
+        self.terms.iter().find(holds).map_or(spelt.clone(), |term| term.words.clone())
     }
 }
 

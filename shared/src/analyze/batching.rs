@@ -1,9 +1,14 @@
 //! Splits texts into sentences, reads those in batches of similar length, and settles each text's domain.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map::Entry};
 
 use burn::tensor::Tensor;
-use polyaspect_core::{analysis::Analysis, recording::Recording, text};
+use polyaspect_core::{
+    analysis::Analysis,
+    domain::{TextSample, common_domain},
+    recording::Recording,
+    text,
+};
 use rayon::prelude::*;
 
 use super::{
@@ -12,6 +17,7 @@ use super::{
     request::{NamedAspect, Request, ResolvedRequest},
 };
 use crate::{
+    additions::Spelling,
     encoder::{batches_by_length, in_order},
     error::Result,
     model::Model,
@@ -77,6 +83,16 @@ impl Model {
         Ok(analyses)
     }
 
+    /// The domain on which the texts of a file agree, if they do.
+    pub fn common_domain(&self, sample: TextSample) -> Result<Option<String>> {
+        if self.labels.domains.len() == 1 {
+            return Ok(None);
+        }
+        let texts = sample.into_texts();
+        let requests = texts.iter().map(|text| Request { text, trace: true, ..Request::default() });
+        Ok(common_domain(&self.analyze(&Vec::from_iter(requests))?))
+    }
+
     /// The model's answers to the examples that its file holds.
     pub fn record(&self) -> Result<Recording> {
         let mut texts = Vec::from_iter(self.teacher_records.iter().map(|record| &record.pair.translation));
@@ -92,25 +108,25 @@ impl Model {
         &self,
         requests: &'a [Request<'a>],
     ) -> Result<(Tensor<2>, Vec<ResolvedRequest<'a>>)> {
-        let mut phrase_rows = BTreeMap::new();
+        let mut known_phrases = BTreeMap::new();
         let mut phrases = Vec::new();
         let mut resolved = Vec::new();
         for request in requests {
             let mut named: Vec<NamedAspect> = Vec::new();
-            for aspect in request.aspects {
-                let row = match self.labels.category(aspect).or_else(|| phrase_rows.get(aspect).copied()) {
-                    Some(row) => row,
-                    None => {
-                        let row = self.labels.categories.len() + phrases.len();
-                        phrases.push(self.phrase(aspect)?);
-                        phrase_rows.insert(aspect, row);
-                        row
-                    }
-                };
-                if named.iter().all(|earlier| earlier.name != *aspect) {
-                    let phrase_words = (row >= self.labels.categories.len()).then(|| text::words(aspect));
-                    named.push(NamedAspect { name: aspect.clone(), row, phrase_words });
+            for name in request.aspects {
+                if named.iter().any(|earlier| earlier.name == *name) {
+                    continue;
                 }
+                named.push(match (self.labels.category(name), known_phrases.entry(name)) {
+                    (Some(row), _) => NamedAspect { name: name.clone(), row, spelling: None },
+                    (None, Entry::Occupied(known)) => NamedAspect::clone(known.get()),
+                    (None, Entry::Vacant(place)) => {
+                        let row = self.labels.categories.len() + phrases.len();
+                        phrases.push(self.phrase(name)?);
+                        let spelling = Some(Spelling::of(&text::words(name)));
+                        place.insert(NamedAspect { name: name.clone(), row, spelling }).clone()
+                    }
+                });
             }
             resolved.push(ResolvedRequest { request, named });
         }
@@ -124,7 +140,7 @@ impl Model {
     }
 
     fn split<'a>(&self, asked: &'a ResolvedRequest) -> Result<SplitText<'a>> {
-        let domain = asked.request.domain.map(|name| self.domain(name)).transpose()?;
+        let domain = self.named_domain(asked.request.domain)?;
         let sentence =
             |words: Vec<_>| Ok(Sentence { pieces: self.vocabulary.pieces(&words)?, words, asked, domain });
         let all: Vec<_> =

@@ -1,8 +1,6 @@
 //! What a caller asks of a text.
 
-use polyaspect_core::text::Word;
-
-use crate::model::Model;
+use crate::{additions::Spelling, model::Model};
 
 /// One text to analyse. End a literal with `..Request::default()`, since a later release may add fields.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,7 +11,7 @@ pub struct Request<'a> {
     pub aspects: &'a [String],
     /// Whether to detect categories even though aspects are named. They then come before the named ones.
     pub also_detect: bool,
-    /// The kind of review. With none, the model finds it.
+    /// The kind of review. With none, or with `each`, the model finds it.
     pub domain: Option<&'a str>,
     /// Whether the answer carries the trace.
     pub trace: bool,
@@ -30,12 +28,13 @@ pub(super) struct ResolvedRequest<'a> {
 }
 
 /// A category or a phrase that the caller named.
+#[derive(Clone)]
 pub(super) struct NamedAspect {
     pub name: String,
     /// The row of its vector.
     pub row: usize,
-    /// Its words, if it is a phrase.
-    pub phrase_words: Option<Vec<Word>>,
+    /// How it is spelt, if it is a phrase.
+    pub spelling: Option<Spelling>,
 }
 
 impl ResolvedRequest<'_> {

@@ -41,10 +41,13 @@ pub struct ModelConfig {
     /// Whether an answer's aspects are made to agree with its terms.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_coherent: bool,
-    /// For each domain, the probability from which a category counts as discussed. It is empty if none
-    /// were fitted.
+    /// For each domain, the probability from which a category counts as discussed. It is empty in a model
+    /// from before there were thresholds.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub thresholds: Vec<f32>,
+    /// The same for a named phrase, if it was fitted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub phrase_threshold: Option<f32>,
 }
 
 fn uncalibrated() -> f32 {
@@ -69,8 +72,12 @@ impl ModelConfig {
         require((0.01..=100.0).contains(&self.calibration), "the calibration must be 0.01 to 100")?;
         require(
             [0, domains].contains(&self.thresholds.len())
-                && self.thresholds.iter().all(|threshold| (0.01..=0.99).contains(threshold)),
-            "each domain's threshold must be 0.01 to 0.99",
+                && self
+                    .thresholds
+                    .iter()
+                    .chain(&self.phrase_threshold)
+                    .all(|threshold| (0.01..=0.99).contains(threshold)),
+            "each threshold must be 0.01 to 0.99",
         )?;
         Ok(Network {
             encoder: self.encoder.init(device)?,

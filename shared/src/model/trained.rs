@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use burn::tensor::Tensor;
 use polyaspect_core::{
+    domain::EACH,
     labels::{Labels, aspect_wording},
     recording::{About, TeacherRecord},
     text,
@@ -59,6 +60,11 @@ impl Model {
         self.labels
             .domain(name)
             .ok_or_else(|| Error::UnknownDomain { name: name.into(), known: self.domain_names() })
+    }
+
+    /// The index of the domain that a caller named, unless the caller left it to the model.
+    pub fn named_domain(&self, name: Option<&str>) -> Result<Option<usize>> {
+        name.filter(|name| !name.eq_ignore_ascii_case(EACH)).map(|name| self.domain(name)).transpose()
     }
 
     fn domain_names(&self) -> Vec<String> {

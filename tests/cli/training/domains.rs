@@ -58,8 +58,8 @@ fn a_student_learns_to_tell_most_texts_of_each_domain() {
         )[0]["domains"]
             .clone()
     };
-    assert!(domains("recipes/tutorial/labels.csv", &[])["bicycles"].as_u64() > Some(20));
-    assert!(domains("recipes/quick/en.xml", &[])["restaurants"].as_u64() > Some(50));
+    assert!(domains("recipes/tutorial/labels.csv", &["--domain", "each"])["bicycles"].as_u64() > Some(20));
+    assert!(domains("recipes/quick/en.xml", &["--domain", "each"])["restaurants"].as_u64() > Some(50));
     assert_eq!(
         domains("recipes/tutorial/labels.csv", &["--domain", "Restaurants"]),
         json!({"restaurants": 40})

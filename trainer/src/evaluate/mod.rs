@@ -11,9 +11,10 @@ use std::{
 
 use polyaspect_model::{
     Model,
+    domain::TextSample,
     encoder::batches_by_length,
     labels::plain_spelling,
-    metrics::{Attachments, Labelled, MaskScores, Mistake, Scores, answers},
+    metrics::{Answer, Attachments, Labelled, MaskScores, Mistake, Scores, answers},
 };
 use serde::Serialize;
 use serde_json::json;
@@ -27,7 +28,7 @@ use crate::{Error, Result, corpus, terminal::printable};
 pub struct EvaluateOptions {
     /// A file of labels, a .conllu treebank for the parser, or a .toml behavioural suite
     pub file: PathBuf,
-    /// The kind of reviews [default: found for each sentence]
+    /// The kind of reviews, or `each` to find it for each sentence [default: the one on which the sentences agree, or else each]
     #[arg(long, value_name = "NAME")]
     pub domain: Option<String>,
     /// Writes JSON
@@ -88,7 +89,17 @@ pub fn evaluate(model: &Model, path: &Path) -> Result<Scores> {
 /// Scores every sentence of a file of labels, in a given domain or else in the one that the model finds.
 pub fn evaluate_in(model: &Model, path: &Path, domain: Option<&str>) -> Result<Scores> {
     let sentences = read(model, path)?;
-    Ok(Scores::of(&sentences, &answers(model, &sentences, domain)?))
+    Ok(Scores::of(&sentences, &answers_of_file(model, &sentences, domain)?))
+}
+
+/// Unless a domain is named, the sentences are read in the one on which they agree, as `analyze` reads a file.
+fn answers_of_file(model: &Model, sentences: &[Labelled], domain: Option<&str>) -> Result<Vec<Answer>> {
+    let mut sample = TextSample::default();
+    if domain.is_none() {
+        sentences.iter().for_each(|sentence| sample.add(&sentence.text));
+    }
+    let common_domain = model.common_domain(sample)?;
+    Ok(answers(model, sentences, domain.or(common_domain.as_deref()))?)
 }
 
 /// Scores the model's parser on a treebank, as our segmenter divides its sentences.
@@ -113,7 +124,7 @@ pub fn evaluate_parser(model: &Model, path: &Path) -> Result<Attachments> {
 /// Writes each sentence that has mistakes. Sentences are numbered from 1, as the file divides them.
 fn list_mistakes(model: &Model, options: &EvaluateOptions, output: &mut dyn Write) -> Result<()> {
     let sentences = read(model, &options.file)?;
-    let answers = answers(model, &sentences, options.domain.as_deref())?;
+    let answers = answers_of_file(model, &sentences, options.domain.as_deref())?;
     for (number, (sentence, answer)) in (1..).zip(sentences.iter().zip(answers)) {
         let mistakes = Mistake::all(sentence, &answer);
         if mistakes.is_empty() {

@@ -70,6 +70,11 @@ impl Recipe {
                 "bits must be 2, 3, 4 or 8",
                 FEW_BITS.contains(&self.vocabulary.bits) || self.vocabulary.bits == 8,
             ),
+            (
+                "phrases",
+                "term_chance and doubtful_weight must be 0 to 1",
+                is_share(self.phrases.term_chance) && is_share(self.phrases.doubtful_weight),
+            ),
             ("joining", "share must be 0 to 1", is_share(self.joining().share)),
             (
                 "variation",

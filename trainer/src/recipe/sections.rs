@@ -156,7 +156,7 @@ pub struct Labelling {
 pub struct AnswerSettings {
     /// Whether the model makes an answer's aspects agree with its terms. Default false.
     pub coherent: bool,
-    /// Whether each domain's threshold for categories is fitted on the development data. Default false.
+    /// Whether the thresholds for categories and for phrases are fitted on the development data. Default false.
     pub fit_thresholds: bool,
 }
 
@@ -265,6 +265,23 @@ pub struct Joining {
 impl Default for Joining {
     fn default() -> Self {
         Self { share: 0.6, conjunctions: vec![] }
+    }
+}
+
+/// `[phrases]`: how the heads learn the phrases that a caller may name.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PhraseSettings {
+    /// The chance that a term is also used as a phrase. Default 0.2.
+    pub term_chance: f32,
+    /// The weight of an absence that the labels only suggest: "pizza" may be the food that a sentence
+    /// praises. Default 0.3.
+    pub doubtful_weight: f32,
+}
+
+impl Default for PhraseSettings {
+    fn default() -> Self {
+        Self { term_chance: 0.2, doubtful_weight: 0.3 }
     }
 }
 

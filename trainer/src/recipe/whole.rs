@@ -11,8 +11,8 @@ use serde::Deserialize;
 use super::{
     data::{Data, Teaches, Unlabelled},
     sections::{
-        About, AnswerSettings, Joining, Labelling, ParserSettings, Rtcld, TanSettings, Task, Training,
-        Variation, VocabularySettings,
+        About, AnswerSettings, Joining, Labelling, ParserSettings, PhraseSettings, Rtcld, TanSettings, Task,
+        Training, Variation, VocabularySettings,
     },
 };
 
@@ -65,6 +65,9 @@ pub struct Recipe {
     pub rtcld: Rtcld,
     /// How the student's sentences are joined into mixed ones. Without it, none are.
     pub joining: Option<Joining>,
+    /// How the student learns phrases.
+    #[serde(default)]
+    pub phrases: PhraseSettings,
     /// How the student's sentences are varied.
     #[serde(default)]
     pub variation: Variation,
@@ -87,6 +90,7 @@ impl Recipe {
         let mut recipe = Self {
             student: self.labeller.clone()?,
             answer: AnswerSettings::default(),
+            phrases: PhraseSettings::default(),
             labeller: None,
             labelling: Labelling::default(),
             teacher: None,

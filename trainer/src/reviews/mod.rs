@@ -73,8 +73,9 @@ pub fn analyze_reviews(model: &Model, options: &AnalyzeOptions) -> Result<()> {
                 model,
                 pace,
                 |_| Ok(()),
-                |chunk| {
-                    let analyses = source.analyze(model, &Vec::from_iter(chunk), options.trace, journal)?;
+                |chunk, domain| {
+                    let analyses =
+                        source.analyze(model, &Vec::from_iter(chunk), domain, options.trace, journal)?;
                     Ok(writer.write(chunk, &analyses)?)
                 },
             )?;

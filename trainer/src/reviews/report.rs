@@ -49,9 +49,9 @@ pub fn report(model: &Model, ReportOptions { source, by, output }: &ReportOption
                 Some(by) => check_groups(source, by, chunk, &mut values),
                 None => Ok(()),
             };
-            source.each_chunk(model, Pace::ResultsAtOnce, check, |chunk| {
+            source.each_chunk(model, Pace::ResultsAtOnce, check, |chunk, domain| {
                 let undone = Vec::from_iter(chunk.iter().filter(|review| !source.is_answered(review)));
-                let fresh = source.analyze(model, &undone, false, journal)?;
+                let fresh = source.analyze(model, &undone, domain, false, journal)?;
                 let mut fresh = fresh.iter();
                 for review in chunk {
                     let analysis =

@@ -6,7 +6,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use polyaspect_model::{Model, Request, analysis::Analysis};
+use polyaspect_model::{
+    Model, Request,
+    analysis::Analysis,
+    domain::{TextSample, description},
+};
 use polyaspect_reviews::{Options, Quotes, Review};
 use same_file::Handle;
 use serde::Serialize;
@@ -47,7 +51,7 @@ pub struct Source {
     /// A category or any phrase to judge, in place of the detected categories; may be repeated
     #[arg(long = "aspect", value_name = "ASPECT")]
     pub aspects: Vec<String>,
-    /// The kind of reviews, such as restaurants, hotels or electronics [default: found for each review]
+    /// The kind of reviews, such as hotels or other, or `each` to find it for each review [default: the one on which a file's reviews agree, or else each]
     #[arg(long, value_name = "NAME")]
     pub domain: Option<String>,
     /// The column or JSON field that holds the reviews, by name or by number from 1; may be repeated [default: the one that holds prose]
@@ -78,22 +82,23 @@ impl Source {
 
     /// Gives each chunk of reviews to `check`, and to `consume`. A file is checked to its end before
     /// any of it is consumed, so that a bad last row costs no work. A pipe can be read only once.
+    ///
+    /// `consume` also gets the domain: the one that was named, or else the one on which a file's reviews agree.
     pub(super) fn each_chunk(
         &self,
         model: &Model,
         pace: Pace,
         mut check: impl FnMut(&[Review]) -> Result<()>,
-        mut consume: impl FnMut(&[Review]) -> Result<()>,
+        mut consume: impl FnMut(&[Review], Option<&str>) -> Result<()>,
     ) -> Result<()> {
-        if let Some(name) = &self.domain {
-            model.domain(name)?;
-        }
+        let named_domain = self.domain.as_deref();
+        model.named_domain(named_domain)?;
         for aspect in &self.aspects {
             model.phrase(aspect)?;
         }
         let Some(path) = &self.input else {
             let chunk = [Review::numbered(1, self.text.clone().unwrap_or_default())];
-            return check(&chunk).and_then(|()| consume(&chunk));
+            return check(&chunk).and_then(|()| consume(&chunk, named_domain));
         };
         let mut check = |chunk: &[Review]| {
             for review in chunk {
@@ -111,20 +116,27 @@ impl Source {
         eprintln!("{}", printable(&format!("reading {}: {}", name.display(), chunks.description)));
         let mut consumed = 0;
         let mut has_waiting_chunks = false;
+        let mut sample = TextSample::default();
         for chunk in chunks {
             let chunk = chunk.in_file(name)?;
             check(&chunk)?;
             let is_free = pace == Pace::ResultsAtOnce && chunk.iter().all(|review| self.is_answered(review));
             has_waiting_chunks |= is_regular && !is_free;
             if !has_waiting_chunks {
-                consume(&chunk)?;
+                consume(&chunk, named_domain)?;
                 consumed += 1;
+            } else if named_domain.is_none() {
+                chunk.iter().for_each(|review| sample.add(&review.text));
             }
         }
         if has_waiting_chunks {
+            let common_domain = model.common_domain(sample)?;
+            if let Some(domain) = &common_domain {
+                eprintln!("{} (--domain each finds it for each review)", printable(&description(domain)));
+            }
             file.seek(SeekFrom::Start(start)).in_file(name)?;
             for chunk in self.chunks(path, &file, false)?.skip(consumed) {
-                consume(&chunk.in_file(name)?)?;
+                consume(&chunk.in_file(name)?, named_domain.or(common_domain.as_deref()))?;
             }
         }
         Ok(())
@@ -149,27 +161,28 @@ impl Source {
         Chunks::open(path.to_string_lossy().into(), bytes, options).in_file(self.name())
     }
 
-    /// All that an analysis depends on, beside its review.
+    /// All that an analysis depends on, beside its review, its aspects and its domain.
     pub(super) fn job(&self, model: &Model, trace: bool) -> Result<impl Serialize + use<>> {
         let probe = Request { text: PROBE, trace: true, ..Request::default() };
         let answer = model.analyze(&[probe])?;
-        Ok((answer, model.labels.clone(), model.config.clone(), self.domain.clone(), trace))
+        Ok((answer, model.labels.clone(), model.config.clone(), trace))
     }
 
     pub(super) fn analyze(
         &self,
         model: &Model,
         reviews: &[&Review],
+        domain: Option<&str>,
         trace: bool,
         journal: &mut Journal,
     ) -> Result<Vec<Analysis>> {
         let questions = Vec::from_iter(reviews.iter().map(|review| {
-            (&review.text, if review.aspects.is_empty() { &self.aspects } else { &review.aspects })
+            (&review.text, if review.aspects.is_empty() { &self.aspects } else { &review.aspects }, domain)
         }));
         journal.answers(&questions, |missing| {
             let request = |&at: &usize| {
-                let (text, aspects) = questions[at];
-                Request { text, aspects, domain: self.domain.as_deref(), trace, ..Request::default() }
+                let (text, aspects, domain) = questions[at];
+                Request { text, aspects, domain, trace, ..Request::default() }
             };
             Ok(model.analyze(&Vec::from_iter(missing.iter().map(request)))?)
         })

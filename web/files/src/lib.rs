@@ -5,6 +5,7 @@
 
 use polyaspect_core::{
     analysis::Analysis,
+    domain::{TextSample, common_domain, description},
     question::{Question, TextRequest},
 };
 use polyaspect_figures::{report, summary::SummaryBuilder};
@@ -35,6 +36,21 @@ fn collect_within_limit(reviews: Reviews) -> Result<Vec<Review>, Problem> {
     Ok(all)
 }
 
+/// A question about the first few of some requests, as JSON, unless there are none.
+fn next_question(waiting: impl Iterator<Item = TextRequest>) -> Option<String> {
+    let mut requests = Vec::new();
+    let mut bytes = 0;
+    for request in waiting {
+        // The extra byte limits the number of empty reviews in one question.
+        bytes += request.text.len() + 1;
+        requests.push(request);
+        if bytes >= QUESTION_BYTES {
+            break;
+        }
+    }
+    if requests.is_empty() { None } else { Some(Question::Analyze(requests).to_json()) }
+}
+
 /// The analysis of one file, which proceeds a few reviews at a time.
 #[wasm_bindgen]
 pub struct Job {
@@ -42,6 +58,11 @@ pub struct Job {
     /// Says how the file was read, for example which column holds the text.
     description: String,
     reviews: Vec<Review>,
+    /// The domain that the visitor named, or the one on which the reviews have been found to agree.
+    domain: Option<String>,
+    /// If no domain was named, these texts are analysed first, in order to find it.
+    sample: Vec<String>,
+    sample_analyses: Vec<Analysis>,
     /// The analyses so far. They belong to the first reviews, in order.
     analyses: Vec<Analysis>,
     summary_builder: SummaryBuilder,
@@ -52,15 +73,28 @@ impl Job {
     /// Reads the whole file, so that a fault in it is reported at once. `options` holds the reader's
     /// options as JSON.
     #[wasm_bindgen(constructor)]
-    pub fn new(file_name: String, bytes: &[u8], options: &str) -> Result<Job, JsError> {
+    pub fn new(
+        file_name: String,
+        bytes: &[u8],
+        options: &str,
+        domain: Option<String>,
+    ) -> Result<Job, JsError> {
         let options = serde_json::from_str(options)?;
         let (description, reviews) = polyaspect_reviews::read(&file_name, bytes, &options, |reviews| {
             (reviews.description.clone(), collect_within_limit(reviews))
         })?;
+        let reviews = reviews?;
+        let mut sample = TextSample::default();
+        if domain.is_none() {
+            reviews.iter().for_each(|review| sample.add(&review.text));
+        }
         Ok(Self {
             file_name,
             description,
-            reviews: reviews?,
+            reviews,
+            domain,
+            sample: sample.into_texts(),
+            sample_analyses: vec![],
             analyses: vec![],
             summary_builder: SummaryBuilder::default(),
         })
@@ -68,28 +102,41 @@ impl Job {
 
     /// Returns the next question for the model as JSON, or `None` if every review has been analysed.
     /// `aspects` applies to each review that names no aspects itself.
-    pub fn question(&self, aspects: Vec<String>, domain: Option<String>) -> Option<String> {
-        let mut requests = Vec::new();
-        let mut bytes = 0;
-        for review in &self.reviews[self.analyses.len()..] {
-            requests.push(TextRequest {
-                text: review.text.clone(),
-                aspects: if review.aspects.is_empty() { aspects.clone() } else { review.aspects.clone() },
-                domain: domain.clone(),
-                trace: false,
-            });
-            // The extra byte limits the number of empty reviews in one question.
-            bytes += review.text.len() + 1;
-            if bytes >= QUESTION_BYTES {
-                break;
-            }
+    pub fn question(&self, aspects: Vec<String>) -> Option<String> {
+        if self.is_sampling() {
+            let request =
+                |text: &String| TextRequest { text: text.clone(), trace: true, ..TextRequest::default() };
+            return next_question(self.sample[self.sample_analyses.len()..].iter().map(request));
         }
-        if requests.is_empty() { None } else { Some(Question::Analyze(requests).to_json()) }
+        next_question(self.reviews[self.analyses.len()..].iter().map(|review| TextRequest {
+            text: review.text.clone(),
+            aspects: if review.aspects.is_empty() { aspects.clone() } else { review.aspects.clone() },
+            domain: self.domain.clone(),
+            trace: false,
+        }))
+    }
+
+    fn is_sampling(&self) -> bool {
+        self.sample_analyses.len() < self.sample.len()
+    }
+
+    fn add_to_sample(&mut self, analyses: Vec<Analysis>) {
+        self.sample_analyses.extend(analyses);
+        if !self.is_sampling()
+            && let Some(domain) = common_domain(&self.sample_analyses)
+        {
+            self.description += &format!("; {}", description(&domain));
+            self.domain = Some(domain);
+        }
     }
 
     /// Stores the model's answer to the last question. The answer is JSON.
     pub fn add(&mut self, answer: &str) -> Result<(), JsError> {
         let analyses: Vec<Analysis> = serde_json::from_str(answer)?;
+        if self.is_sampling() {
+            self.add_to_sample(analyses);
+            return Ok(());
+        }
         let waiting = &self.reviews[self.analyses.len()..];
         for (review, analysis) in waiting.iter().zip(analyses) {
             self.summary_builder.add(&cell(&review.id), &analysis);

@@ -173,11 +173,11 @@ async function summariseFile({ embedId, file, options }, onProgress) {
   const [{ Job }, bytes] = await Promise.all([loadModule("files"), file.arrayBuffer()]);
   if (!isWanted()) return undefined;
 
-  const job = new Job(file.name, new Uint8Array(bytes), JSON.stringify(options));
+  const job = new Job(file.name, new Uint8Array(bytes), JSON.stringify(options), options.domain);
   jobs.set(embedId, job);
   let reportedAt = -Infinity;
   while (isWanted()) {
-    const question = job.question(options.aspects, options.domain);
+    const question = job.question(options.aspects);
     if (!question) break;
     if (performance.now() > reportedAt + PROGRESS_MS) {
       onProgress(job.progress());

@@ -9,15 +9,11 @@ use crate::train::{
     sample::Sample,
 };
 
-/// The chance that a term is also used as a phrase.
-const TERM_CHANCE: f32 = 0.2;
 /// The chance that a category's name is used as a phrase, if categories have learned vectors. Otherwise
 /// the heads see the names in every step anyway.
 const NAME_CHANCE: f32 = 0.12;
 /// The chance that a label is used as a phrase, if the recipe does not map it to a category.
 const LABEL_CHANCE: f32 = 0.3;
-/// The weight of an absence that the labels only suggest: "pizza" may be the food that a sentence praises.
-const DOUBTFUL_WEIGHT: f32 = 0.3;
 
 /// Words that stand for a term or a category of one sentence of a batch.
 pub struct Phrase {
@@ -33,6 +29,7 @@ impl Phrase {
         samples: &[Sample],
         inventory: &Inventory,
         learned_categories: bool,
+        term_chance: f32,
         random: &mut Rng,
     ) -> Vec<Self> {
         let mut phrases = Vec::new();
@@ -42,7 +39,7 @@ impl Phrase {
                     Some(english) if random.bool() => english.clone(),
                     _ => term.span.of(&sample.text),
                 };
-                if random.f32() < TERM_CHANCE {
+                if random.f32() < term_chance {
                     phrases.push(Self {
                         sentence,
                         subject: Subject::Term(number),
@@ -76,7 +73,12 @@ impl Phrase {
 
     /// Whether each sentence of the batch discusses the phrase. Those that do share a weight of 1, so
     /// that common and rare phrases get the same odds.
-    pub fn labels(&self, samples: &[Sample], inventory: &Inventory) -> Vec<DetectionLabel> {
+    pub fn labels(
+        &self,
+        samples: &[Sample],
+        inventory: &Inventory,
+        doubtful_weight: f32,
+    ) -> Vec<DetectionLabel> {
         let wording = self.wording.to_lowercase();
         let aspects_of_this_name: Vec<_> =
             (0..inventory.names.len()).filter(|&aspect| inventory.names[aspect].contains(&wording)).collect();
@@ -101,7 +103,7 @@ impl Phrase {
                 } else {
                     aspects_of_this_name.iter().any(|aspect| in_domain.contains(aspect))
                 };
-                let weight = if is_surely_absent { 1.0 } else { DOUBTFUL_WEIGHT };
+                let weight = if is_surely_absent { 1.0 } else { doubtful_weight };
                 labels.push(DetectionLabel { probability: 0.0, weight });
             }
         }

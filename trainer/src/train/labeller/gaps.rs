@@ -10,7 +10,7 @@ use polyaspect_model::{
 
 use super::pseudo_labels::{Percent, PseudoLabel, PseudoLabels};
 use crate::train::{
-    dataset::Subject,
+    dataset::{Subject, TrainingSentence},
     sample::{Sample, SampleTerm, TextOrigin},
 };
 
@@ -41,6 +41,15 @@ pub fn fill_gaps(sample: &mut Sample, pseudo: Option<&PseudoLabels>) {
     }
     if sample.aspects.is_none() {
         fill_aspects(sample, pseudo);
+    }
+}
+
+/// If a translation and its original each have one term, those mean the same. The English one then
+/// teaches the student to find a phrase across languages.
+pub fn pair_sole_terms(translation: &mut Sample, original: &TrainingSentence) {
+    if let (Some([term]), Some([_])) = (translation.terms.as_deref_mut(), original.english().terms.as_deref())
+    {
+        term.english.get_or_insert_with(|| original.term_text(0));
     }
 }
 

@@ -8,7 +8,10 @@ use polyaspect_model::{
 };
 
 use super::{
-    answers::Answers, gaps::fill_gaps, pseudo_labels::PseudoLabels, question::Question,
+    answers::Answers,
+    gaps::{fill_gaps, pair_sole_terms},
+    pseudo_labels::PseudoLabels,
+    question::Question,
     teaching::add_teacher_logits,
 };
 use crate::{
@@ -18,7 +21,7 @@ use crate::{
     train::{
         dataset::Dataset,
         run::{LABELLER_FOLDER, MODEL_FILE, Run},
-        sample::Sample,
+        sample::{Sample, TextOrigin},
     },
 };
 
@@ -59,10 +62,14 @@ pub fn label(
 
     let answer_to = |question: Question| &answers.by_key[&question.key()];
     for sample in samples {
+        let original = &run.dataset.train[sample.sentence];
         if let Some(question) = Question::for_teacher(run, sample) {
-            add_teacher_logits(sample, &run.dataset.train[sample.sentence], answer_to(question));
+            add_teacher_logits(sample, original, answer_to(question));
         }
         fill_gaps(sample, Question::for_gaps(run, sample).map(answer_to));
+        if sample.origin != TextOrigin::Original {
+            pair_sole_terms(sample, original);
+        }
     }
     let record = |pair: &ExamplePair| TeacherRecord {
         pair: pair.clone(),
@@ -100,6 +107,9 @@ fn answer(
     if path.exists() {
         answers.by_key.extend(Answers::read(&path, labels)?.by_key);
         open.retain(|key, _| !answers.by_key.contains_key(key));
+    }
+    if open.is_empty() {
+        return Ok(());
     }
     let labeller = Model::from_bytes(model_file, &run.device.clone().inner())?;
     let mut remaining = open.len();

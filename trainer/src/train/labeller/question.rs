@@ -27,7 +27,7 @@ pub struct Question {
     /// Whether it also asks which categories the text discusses.
     pub asks_for_categories: bool,
     /// The aspects whose polarity it asks for, as the teacher's question does.
-    pub aspects: Vec<String>,
+    aspects: Vec<String>,
 }
 
 impl Question {

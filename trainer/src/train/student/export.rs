@@ -3,11 +3,16 @@
 use burn::{module::Module, tensor::Device};
 use polyaspect_model::{
     Model,
+    analysis::DISCUSSED,
     metrics::{Scores, answers},
     model::{ModelConfig, Network, Provenance},
 };
 
-use super::{network::StudentNetwork, setup::StudentSetup, thresholds::fit_thresholds};
+use super::{
+    network::StudentNetwork,
+    setup::StudentSetup,
+    thresholds::{fit_category_thresholds, fit_phrase_threshold},
+};
 use crate::{
     error::Result,
     train::{backbone::Backbone, run::Run},
@@ -18,7 +23,8 @@ pub fn export(setup: &StudentSetup, network: &StudentNetwork) -> Result<Model> {
     let Run { recipe, dataset, .. } = setup.run;
     let mut model = uncalibrated_model(setup, network);
     if recipe.answer.fit_thresholds {
-        model.config.thresholds = fit_thresholds(setup.run, &model)?;
+        model.config.thresholds = fit_category_thresholds(setup.run, &model)?;
+        model.config.phrase_threshold = Some(fit_phrase_threshold(setup.run, &model)?);
     }
     if recipe.calibrates() {
         let versions =
@@ -41,8 +47,10 @@ pub fn uncalibrated_model(setup: &StudentSetup, network: &StudentNetwork) -> Mod
             tan: setup.tan,
             parser: parser.as_ref().map(|parser| parser.config.clone()),
             calibration: 1.0,
-            is_coherent: setup.run.recipe.answer.coherent,
-            thresholds: vec![],
+            is_coherent: setup.run.recipe.answer.coherent
+                || frozen.starting_model.as_ref().is_some_and(|model| model.config.is_coherent),
+            thresholds: vec![DISCUSSED; setup.run.dataset.inventory.labels.domains.len()],
+            phrase_threshold: None,
         },
         labels: setup.run.dataset.inventory.labels.clone(),
         provenance: provenance(setup),

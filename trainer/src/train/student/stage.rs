@@ -103,6 +103,7 @@ impl Stage for StudentStage<'_> {
             ("labeller", json!(recipe.labeller)),
             ("vocabulary.bits", json!(Some(recipe.vocabulary.bits).filter(|bits| FEW_BITS.contains(bits)))),
             ("answer.coherent", null_if_default(&recipe.answer.coherent)),
+            ("phrases", null_if_default(&recipe.phrases)),
             ("labelling", null_if_default(&recipe.labelling)),
             ("variation", null_if_default(&recipe.variation)),
             ("calibrate", null_if_default(&has_uncalibrated_labeller)),

@@ -1,6 +1,6 @@
-//! Fits each domain's threshold for categories on the development data.
+//! Fits the thresholds for categories and for phrases on the development data.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use polyaspect_model::{
     Model, Request,
@@ -9,8 +9,11 @@ use polyaspect_model::{
 
 use crate::{error::Result, train::run::Run};
 
+/// For each phrase that a sentence names, it is asked about this many that it does not.
+const ABSENT_PHRASES: usize = 3;
+
 /// One threshold for each of the model's domains.
-pub fn fit_thresholds(Run { recipe, dataset, .. }: &Run, model: &Model) -> Result<Vec<f32>> {
+pub fn fit_category_thresholds(Run { recipe, dataset, .. }: &Run, model: &Model) -> Result<Vec<f32>> {
     let categories = &model.labels.categories;
     let mut thresholds = Vec::new();
     for (index, domain) in model.labels.domains.iter().enumerate() {
@@ -40,4 +43,37 @@ pub fn fit_thresholds(Run { recipe, dataset, .. }: &Run, model: &Model) -> Resul
         thresholds.push(best_threshold(&sentences));
     }
     Ok(thresholds)
+}
+
+/// The threshold that best finds an English term in the translations of its sentence, and does not find
+/// the terms of other sentences of its category.
+pub fn fit_phrase_threshold(Run { recipe, dataset, .. }: &Run, model: &Model) -> Result<f32> {
+    let mut by_category = BTreeMap::<_, Vec<_>>::new();
+    for sentence in dataset.development_for(&recipe.student) {
+        if let Some(Some(category)) = sentence.term_categories.first() {
+            by_category.entry(category).or_default().push((sentence, sentence.term_text(0).to_lowercase()));
+        }
+    }
+    // Each question is a translation, with its English term followed by the absent ones.
+    let mut questions = Vec::new();
+    for terms in by_category.values() {
+        for (at, (sentence, term)) in terms.iter().enumerate() {
+            let english = sentence.english().text.to_lowercase();
+            let others = terms[at..].iter().chain(&terms[..at]).map(|(_, other)| other);
+            let absent = others.filter(|other| !english.contains(*other)).take(ABSENT_PHRASES);
+            let phrases = Vec::from_iter([term].into_iter().chain(absent).cloned());
+            questions.extend(sentence.versions[1..].iter().map(|version| (&version.text, phrases.clone())));
+        }
+    }
+    let questions = recipe.student.checked(questions);
+    let request = Request { threshold: Some(LOWEST_THRESHOLD), ..Request::default() };
+    let requests = questions.iter().map(|(text, aspects)| Request { text, aspects, ..request });
+    let analyses = model.analyze(&Vec::from_iter(requests))?;
+
+    let detections = analyses.iter().map(|analysis| Detections {
+        gold: [&analysis.aspects[0].aspect[..]].into(),
+        certain: BTreeSet::new(),
+        scores: analysis.aspects.iter().map(|aspect| (&aspect.aspect[..], aspect.score)).collect(),
+    });
+    Ok(best_threshold(&Vec::from_iter(detections)))
 }

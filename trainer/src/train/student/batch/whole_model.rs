@@ -15,6 +15,7 @@ use polyaspect_model::{
 use super::sentences::Batch;
 use crate::{
     error::Result,
+    recipe::PhraseSettings,
     train::{
         augmentation::Phrase,
         dataset::{Inventory, Subject},
@@ -62,6 +63,7 @@ struct BatchTerm {
 /// A batch of the whole model, after the encoder.
 pub struct WholeModelBatch<'a> {
     inventory: &'a Inventory,
+    settings: &'a PhraseSettings,
     samples: &'a [Sample],
     terms: Vec<BatchTerm>,
     phrases: Vec<Phrase>,
@@ -84,7 +86,9 @@ impl<'a> WholeModelBatch<'a> {
         let inventory = &setup.run.dataset.inventory;
         let frozen = &setup.backbone.frozen;
         let samples = &batch.samples;
-        let phrases = Phrase::draw(samples, inventory, network.categories.is_some(), random);
+        let settings = &setup.run.recipe.phrases;
+        let phrases =
+            Phrase::draw(samples, inventory, network.categories.is_some(), settings.term_chance, random);
         let phrase_pieces =
             phrases.iter().map(|phrase| frozen.pieces(&phrase.wording)).collect::<Result<Vec<_>>>()?;
 
@@ -108,7 +112,7 @@ impl<'a> WholeModelBatch<'a> {
             vectors.push(means(sample_states.vectors.clone(), &term_rows));
         }
         let aspect_vectors = Tensor::cat(vectors, 0);
-        Ok(Self { inventory, samples, terms, phrases, word_states, sample_states, aspect_vectors })
+        Ok(Self { inventory, settings, samples, terms, phrases, word_states, sample_states, aspect_vectors })
     }
 
     fn first_phrase_row(&self) -> usize {
@@ -120,8 +124,11 @@ impl<'a> WholeModelBatch<'a> {
     }
 
     pub fn detection(&self) -> DetectionBatch {
-        let by_phrase: Vec<_> =
-            self.phrases.iter().map(|phrase| phrase.labels(self.samples, self.inventory)).collect();
+        let by_phrase: Vec<_> = self
+            .phrases
+            .iter()
+            .map(|phrase| phrase.labels(self.samples, self.inventory, self.settings.doubtful_weight))
+            .collect();
         let mut labels = Vec::new();
         for (sentence, sample) in self.samples.iter().enumerate() {
             let in_domain = &self.inventory.labels.domains[sample.domain].categories;
