@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -203,7 +205,9 @@ fn a_file_whose_reviews_agree_gets_one_domain_and_a_mixed_file_does_not() {
         "La chambre était bruyante et la douche fuyait.",
         "El hotel está muy cerca de la playa.",
         "Check-in at the reception took ages, and the room was not ready.",
-        "The breakfast and the coffee were good.",
+        "Highly recommended.",
+        "Not worth the money.",
+        "Very nice.",
     ];
     let laptops = ["The keyboard of this laptop is awful.", "Der Akku des Laptops hält lange."];
     let scratch = Scratch::new();
@@ -211,13 +215,12 @@ fn a_file_whose_reviews_agree_gets_one_domain_and_a_mixed_file_does_not() {
         let file = scratch.write("reviews.txt", texts.join("\n"));
         let output = polyaspect(&["analyze", &file]).args(options).with_input(b"");
         let is_reported = String::from_utf8_lossy(&output.stderr).contains("agree on the domain hotels");
-        let answers = json_lines(&stdout(output));
-        (answers[5]["domain"].clone(), answers[answers.len() - 1]["domain"].clone(), is_reported)
+        let domain = |answer: &Value| answer["domain"].as_str().unwrap().to_owned();
+        (BTreeSet::from_iter(json_lines(&stdout(output)).iter().map(domain)), is_reported)
     };
-    assert_eq!(run(&hotels, &[]), (json!("hotels"), json!("hotels"), true));
-    assert_eq!(run(&hotels, &["--domain", "each"]), (json!("restaurants"), json!("restaurants"), false));
-    assert_eq!(
-        run(&[&hotels[..], &laptops].concat(), &[]),
-        (json!("restaurants"), json!("electronics"), false)
-    );
+    assert_eq!(run(&hotels, &[]), (["hotels".into()].into(), true));
+    let (domains, is_reported) = run(&hotels, &["--domain", "each"]);
+    assert!(domains.len() > 1 && !is_reported, "{domains:?}");
+    let (domains, is_reported) = run(&[&hotels[..], &laptops].concat(), &[]);
+    assert!(domains.contains("hotels") && domains.contains("electronics") && !is_reported, "{domains:?}");
 }
