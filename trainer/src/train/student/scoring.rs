@@ -12,16 +12,13 @@ use super::{
     export::uncalibrated_model,
     network::StudentNetwork,
     questions::{CategoryQuestion, encode_questions},
-    setup::StudentSetup,
+    setup::{StudentSetup, discriminated},
 };
 use crate::{
     error::Result,
     recipe::{Input, Task},
     train::run::Run,
 };
-
-/// A discriminator is scored on at most this many held-out sentences of each side.
-const DISCRIMINATED_SENTENCES: usize = 256;
 
 /// The student's scores on the development data, and those of its discriminators.
 pub fn development_scores(setup: &StudentSetup, network: &StudentNetwork) -> Result<Metrics> {
@@ -155,7 +152,7 @@ fn discriminator_accuracies(
     translated: &[Pieces],
 ) -> Metrics {
     let mut metrics = Metrics::new();
-    let native = evenly_spaced(&setup.unlabelled_development);
+    let native = Vec::from_iter(&setup.unlabelled_development);
     if native.is_empty() {
         return metrics;
     }
@@ -171,19 +168,15 @@ fn discriminator_accuracies(
                 .features
                 .vectors
         };
-        let classes = [&evenly_spaced(source), &native].map(configurations);
+        let classes = [&discriminated(source), &native].map(configurations);
         metrics.insert("language_discriminator_accuracy", discriminator.discriminate(classes, 0.0).accuracy);
     }
     if let Some(discriminator) = &network.translation
         && !translated.is_empty()
     {
-        let classes = [&evenly_spaced(translated), &native].map(|texts| encode(texts).means());
+        let classes = [&discriminated(translated), &native].map(|texts| encode(texts).means());
         metrics
             .insert("translation_discriminator_accuracy", discriminator.discriminate(classes, 0.0).accuracy);
     }
     metrics
-}
-
-fn evenly_spaced(texts: &[Pieces]) -> Vec<&Pieces> {
-    texts.iter().step_by(texts.len().div_ceil(DISCRIMINATED_SENTENCES).max(1)).collect()
 }

@@ -14,6 +14,14 @@ use crate::{
     train::{backbone::Backbone, run::Run},
 };
 
+/// A discriminator is scored on at most this many held-out sentences of each side.
+const DISCRIMINATED_SENTENCES: usize = 256;
+
+/// Those of some held-out sentences on which a discriminator is scored. They are evenly spaced.
+pub fn discriminated<T>(sentences: &[T]) -> Vec<&T> {
+    sentences.iter().step_by(sentences.len().div_ceil(DISCRIMINATED_SENTENCES).max(1)).collect()
+}
+
 pub struct StudentSetup<'a> {
     pub run: &'a Run,
     pub backbone: &'a Backbone,
@@ -41,7 +49,9 @@ impl<'a> StudentSetup<'a> {
             tan,
             names: run.dataset.inventory.names.iter().map(split).collect::<Result<_>>()?,
             unlabelled_train: split(&run.dataset.unlabelled.train)?,
-            unlabelled_development: split(&run.dataset.unlabelled.development)?,
+            unlabelled_development: split(
+                &discriminated(&run.dataset.unlabelled.development).into_iter().cloned().collect(),
+            )?,
         })
     }
 
