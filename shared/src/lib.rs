@@ -39,4 +39,5 @@ pub mod transformer;
 pub use analyze::Request;
 pub use error::{Error, Result};
 pub use model::Model;
+pub use ops::with_dropout_seed;
 pub use polyaspect_core::{analysis, domain, labels, recording, text, trace};

@@ -20,6 +20,32 @@ const WEIGHT_DECAY: f32 = 0.01;
 /// A group's gradient is scaled down to this norm.
 const MAX_GRADIENT_NORM: f32 = 1.0;
 
+/// The gradient of each parameter that has one, flattened, by the parameter's name.
+pub struct NamedGradients(pub BTreeMap<String, Tensor<1>>);
+
+impl NamedGradients {
+    /// Takes a network's gradients out of the outcome of a backward pass.
+    pub fn of<M: Module>(network: &M, gradients: Gradients) -> Self {
+        let mut collect = Collect { gradients, by_name: BTreeMap::new() };
+        map_params(network.clone(), &mut collect);
+        Self(collect.by_name)
+    }
+
+    /// The mean of several passes' gradients. A gradient that a pass lacks is zero there.
+    pub fn mean(passes: Vec<Self>) -> Self {
+        let count = passes.len() as f32;
+        let mut sums = BTreeMap::<String, Tensor<1>>::new();
+        for (name, gradient) in passes.into_iter().flat_map(|pass| pass.0) {
+            let sum = match sums.remove(&name) {
+                Some(sum) => sum + gradient,
+                None => gradient,
+            };
+            sums.insert(name, sum);
+        }
+        Self(sums.into_iter().map(|(name, sum)| (name, sum / count)).collect())
+    }
+}
+
 /// The moments of every parameter that has had a gradient, flattened.
 #[derive(Default)]
 pub struct Optimiser {
@@ -38,22 +64,31 @@ impl Optimiser {
         rates: &[(&str, f64)],
         factor: f64,
     ) -> Option<M> {
-        let mut collect = Collect { gradients, by_name: BTreeMap::new() };
-        let network = map_params(network, &mut collect);
+        let gradients = NamedGradients::of(&network, gradients);
+        self.follow(network, gradients, rates, factor)
+    }
+
+    /// The same, for gradients that have been taken out already.
+    pub fn follow<M: Module>(
+        &mut self,
+        network: M,
+        NamedGradients(gradients): NamedGradients,
+        rates: &[(&str, f64)],
+        factor: f64,
+    ) -> Option<M> {
         let group_of = |name: &str| {
             rates.iter().position(|(prefix, _)| name.starts_with(prefix)).expect("the last prefix is empty")
         };
 
-        let squares =
-            values(Tensor::cat(collect.by_name.values().cloned().map(adamw::squared_norm).collect(), 0));
+        let squares = values(Tensor::cat(gradients.values().cloned().map(adamw::squared_norm).collect(), 0));
         let mut squared_norms = vec![0.0; rates.len()];
-        for (name, square) in collect.by_name.keys().zip(squares) {
+        for (name, square) in gradients.keys().zip(squares) {
             squared_norms[group_of(name)] += square;
         }
         if !squared_norms.iter().all(|square: &f32| square.is_finite()) {
             return None;
         }
-        let updates = collect.by_name.into_iter().map(|(name, gradient)| {
+        let updates = gradients.into_iter().map(|(name, gradient)| {
             let group = group_of(&name);
             let update = adamw::Update {
                 rate: (rates[group].1 * factor) as f32,

@@ -1,14 +1,38 @@
 //! Dropout. On the CPU, Burn draws each value of the mask from a cryptographic generator, which
 //! takes a fifth of a training step; this draws only a seed from it.
 
+use std::cell::RefCell;
+
 use burn::{
     module::Module,
     nn::DropoutConfig,
     tensor::{Device, Distribution, Tensor, TensorData},
 };
+use fastrand::Rng;
 
 use super::host::is_cpu;
 use crate::packed::values;
+
+thread_local! {
+    /// The source of this thread's seeds, where that is not the device's generator.
+    static SEEDS: RefCell<Option<Rng>> = const { RefCell::new(None) };
+}
+
+/// Runs `work` with its dropout on the CPU decided by a seed. Threads that train at once would otherwise
+/// draw from the device's one generator, in an order that differs from run to run.
+pub fn with_dropout_seed<T>(seed: u64, work: impl FnOnce() -> T) -> T {
+    let outer = SEEDS.replace(Some(Rng::with_seed(seed)));
+    let outcome = work();
+    SEEDS.set(outer);
+    outcome
+}
+
+fn next_seed(device: &Device) -> u64 {
+    SEEDS.with_borrow_mut(|seeds| seeds.as_mut().map(|seeds| seeds.u64(..))).unwrap_or_else(|| {
+        let halves = values(Tensor::<1>::random([2], Distribution::Default, device));
+        bytemuck::cast([halves[0], halves[1]])
+    })
+}
 
 /// Zeroes values at random and scales up the rest, but only where a gradient is being recorded.
 #[derive(Module, Debug)]
@@ -37,10 +61,8 @@ impl Dropout {
         if !device.is_autodiff() || self.rate == 0.0 {
             return None;
         }
-        let seed = values(Tensor::<1>::random([2], Distribution::Default, device));
         let mut draws = vec![0u16; count];
-        fastrand::Rng::with_seed(bytemuck::cast([seed[0], seed[1]]))
-            .fill(bytemuck::cast_slice_mut(&mut draws));
+        Rng::with_seed(next_seed(device)).fill(bytemuck::cast_slice_mut(&mut draws));
         let dropped_below = (self.rate * 65536.0) as u16;
         let scale = (1.0 / (1.0 - self.rate)) as f32;
         Some(draws.into_iter().map(|draw| if draw < dropped_below { 0.0 } else { scale }).collect())

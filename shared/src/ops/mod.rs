@@ -20,6 +20,7 @@ mod testing;
 pub(crate) use activation::{Activation::*, activate};
 pub(crate) use attention::Sequences;
 pub(crate) use dropout::Dropout;
+pub use dropout::with_dropout_seed;
 pub(crate) use host::is_cpu;
 pub(crate) use linear::{Inputs, Int8Weights, Layer};
 pub(crate) use norm::Norm;

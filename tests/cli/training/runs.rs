@@ -142,3 +142,14 @@ fn a_broken_recipe_names_its_cause() {
     polyaspect(&["train", "absent.toml", "--out", &scratch.path("run")])
         .fails_with("absent.toml: No such file");
 }
+
+#[test]
+fn a_run_in_shards_learns_and_gives_the_same_bytes_on_any_threads_and_after_a_kill() {
+    let scratch = Scratch::new();
+    let in_shards = [("frozen_layers = 1", "frozen_layers = 1\nshards = 2")];
+    train(&scratch, "run", &in_shards).args(["--threads", "4"]).succeeds();
+    assert_falls(&curve(&scratch, "run/student.metrics.jsonl", "train", "actions"), 0.85);
+    train(&scratch, "broken", &in_shards).args(["--threads", "1"]).killed_at("student 50/");
+    train(&scratch, "broken", &in_shards).arg("--resume").succeeds();
+    assert!(scratch.read("broken/model.safetensors") == scratch.read("run/model.safetensors"));
+}

@@ -103,6 +103,9 @@ pub struct Training {
     /// Examples in a step. Default 16.
     #[serde(default = "default::<16>")]
     pub batch_size: usize,
+    /// The number of parts of a batch that are computed at once, on separate cores. Default 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shards: Option<usize>,
     /// The encoder's peak learning rate.
     pub encoder_rate: f64,
     /// The peak learning rate of the layers above it.

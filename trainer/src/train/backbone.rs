@@ -1,24 +1,29 @@
 //! All that stays fixed while the student trains: its vocabulary, its frozen layers and its parser.
 
 use std::{
-    cell::RefCell,
     collections::{HashMap, HashSet},
+    sync::RwLock,
 };
 
 use icu_properties::{CodePointMapData, PropertyParser, props::Script};
 use polyaspect_model::{
-    encoder::{Pieces, Vocabulary, in_batches},
+    encoder::{Pieces, Vocabulary, batches_by_length},
     parser::Tree,
     text,
 };
+use rayon::prelude::*;
 
-use super::{frozen::FrozenEncoder, parser::TrainedParser, run::Run};
+use super::{
+    frozen::{FrozenEncoder, UNPOISONED},
+    parser::TrainedParser,
+    run::Run,
+};
 use crate::{corpus::read_text, error::Result, recipe::Task};
 
 pub struct Backbone {
     pub frozen: FrozenEncoder,
     pub parser: Option<TrainedParser>,
-    trees: RefCell<HashMap<Pieces, Tree>>,
+    trees: RwLock<HashMap<Pieces, Tree>>,
 }
 
 impl Backbone {
@@ -32,7 +37,7 @@ impl Backbone {
             Some(settings) => Some(TrainedParser::train(run, settings, &frozen)?),
             None => TrainedParser::of_starting_model(&frozen)?,
         };
-        Ok(Self { frozen, parser, trees: RefCell::default() })
+        Ok(Self { frozen, parser, trees: RwLock::default() })
     }
 
     /// Runs the frozen layers and the parser on these texts now, for all the epochs to come.
@@ -40,16 +45,22 @@ impl Backbone {
         let mut seen = HashSet::new();
         let mut texts: Vec<_> = texts.into_iter().filter(|&text| seen.insert(text)).collect();
         self.frozen.cache(texts.iter().copied())?;
-        texts.retain(|text| !self.trees.borrow().contains_key(text));
-        let trees = in_batches(&texts, |_, texts| self.trees(texts));
-        self.trees.borrow_mut().extend(texts.into_iter().cloned().zip(trees));
+        texts.retain(|text| !self.trees.read().expect(UNPOISONED).contains_key(text));
+        let parse = |batch: Vec<usize>| {
+            let members = Vec::from_iter(batch.into_iter().map(|at| texts[at]));
+            let trees = self.trees(&members);
+            Vec::from_iter(members.into_iter().cloned().zip(trees))
+        };
+        let batches = batches_by_length(texts.iter().copied());
+        let parsed: Vec<_> = batches.into_par_iter().flat_map_iter(parse).collect();
+        self.trees.write().expect(UNPOISONED).extend(parsed);
         Ok(())
     }
 
     /// The tree of each text. The list is empty if there is no parser.
     pub fn trees(&self, texts: &[&Pieces]) -> Vec<Tree> {
         let Some(parser) = &self.parser else { return vec![] };
-        let cached = self.trees.borrow();
+        let cached = self.trees.read().expect(UNPOISONED);
         let missing: Vec<_> = texts.iter().copied().filter(|text| !cached.contains_key(text)).collect();
         let parsed = if missing.is_empty() { vec![] } else { parser.parse(&self.frozen, &missing) };
         let mut parsed = parsed.into_iter();
@@ -69,7 +80,8 @@ fn prune(run: &Run, full: &Vocabulary) -> Result<Vocabulary> {
             read_text(&run.locations.resolve(path))?.into_iter().map(|sentence| sentence.labelled.text),
         );
     }
-    let pieces = texts.iter().map(|text| Ok(full.pieces(&text::words(text))?)).collect::<Result<Vec<_>>>()?;
+    let pieces =
+        texts.par_iter().map(|text| Ok(full.pieces(&text::words(text))?)).collect::<Result<Vec<_>>>()?;
 
     let script_named = |name: &String| PropertyParser::<Script>::new().get_loose(name);
     let scripts: Vec<_> = settings.scripts.iter().filter_map(script_named).collect();

@@ -127,6 +127,7 @@ impl Stage for ParserStage<'_> {
             seed: self.run.recipe.seed,
             epochs: vec![0..self.train.len(); self.settings.epochs],
             batch_size: self.settings.batch_size,
+            shards: 1,
             checks_per_epoch: 1,
             lengths: self.train.iter().map(|(text, _)| text.len()).collect(),
             rates: vec![("", self.settings.rate)],

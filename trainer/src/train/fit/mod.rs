@@ -3,6 +3,7 @@
 mod checkpoint;
 mod curves;
 mod progress;
+mod shards;
 mod stage;
 mod training_loop;
 

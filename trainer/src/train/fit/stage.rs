@@ -4,10 +4,13 @@ use std::ops::Range;
 
 use burn::{module::Module, tensor::Gradients};
 use fastrand::Rng;
-use polyaspect_model::{loss::Metrics, optimiser::Optimiser};
+use polyaspect_model::{
+    loss::{Loss, Metrics},
+    optimiser::Optimiser,
+};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::checkpoint::Identity;
+use super::{checkpoint::Identity, shards::Shards};
 use crate::{
     error::{Error, Result},
     recipe::Training,
@@ -48,6 +51,8 @@ pub struct Plan {
     /// The examples of each epoch.
     pub epochs: Vec<Range<usize>>,
     pub batch_size: usize,
+    /// The number of parts of a batch that are computed at once.
+    pub shards: usize,
     pub checks_per_epoch: usize,
     /// The number of pieces of each example.
     pub lengths: Vec<usize>,
@@ -61,7 +66,15 @@ impl Plan {
     pub fn new(training: &Training, seed: u64, epochs: Vec<Range<usize>>, lengths: Vec<usize>) -> Self {
         let &Training { batch_size, checks_per_epoch, encoder_rate, head_rate, .. } = training;
         let rates = vec![("encoder.", encoder_rate), ("", head_rate)];
-        Self { seed, epochs, batch_size, checks_per_epoch, lengths, rates }
+        Self {
+            seed,
+            epochs,
+            batch_size,
+            shards: training.shards.unwrap_or(1),
+            checks_per_epoch,
+            lengths,
+            rates,
+        }
     }
 }
 
@@ -71,6 +84,7 @@ pub struct StepContext<'a> {
     pub examples: &'a [usize],
     /// The source of all the step's random choices.
     pub random: Rng,
+    pub(super) shards: &'a Shards,
     pub(super) optimiser: &'a mut Optimiser,
     pub(super) rates: &'a [(&'static str, f64)],
     /// The share of the peak learning rates that this step uses.
@@ -83,6 +97,19 @@ impl StepContext<'_> {
     /// Follows the gradients with AdamW, and returns the updated network.
     pub fn update<M: Module>(self, network: M, gradients: Gradients) -> Result<M> {
         self.optimiser.step(network, gradients, self.rates, self.rate_factor).ok_or(self.if_diverged)
+    }
+
+    /// The same for the gradients of a loss, which `loss_of` gives for each shard of the batch. It also
+    /// returns the loss's figures for the log.
+    pub fn descend<M: Module + Sync>(
+        mut self,
+        network: M,
+        loss_of: impl Fn(&M, &[usize], &mut Rng) -> Result<Loss> + Sync,
+    ) -> Result<(M, Metrics)> {
+        let (gradients, metrics) =
+            self.shards.gradients(&network, self.examples, &mut self.random, loss_of)?;
+        let updated = self.optimiser.follow(network, gradients, self.rates, self.rate_factor);
+        Ok((updated.ok_or(self.if_diverged)?, metrics))
     }
 }
 

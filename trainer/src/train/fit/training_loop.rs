@@ -12,6 +12,7 @@ use polyaspect_model::storage::{Weights, weights_of};
 use super::{
     checkpoint::Checkpoint,
     progress::Reporter,
+    shards::Shards,
     stage::{Plan, Stage, StepContext},
 };
 use crate::{
@@ -47,6 +48,7 @@ pub fn fit<S: Stage>(run: &Run, stage: &S, network: S::Network) -> Result<S::Net
     }
     let mut reporter = Reporter::new(S::NAME, out, steps_taken, steps.len());
     reporter.write(&saved.progress.log)?;
+    let shards = Shards::new(plan.shards);
 
     for (step, PlannedStep { examples, ends_with_check }) in (1..).zip(&steps).skip(steps_taken) {
         let diverged = || Error::Diverged { stage: S::NAME, step };
@@ -55,6 +57,7 @@ pub fn fit<S: Stage>(run: &Run, stage: &S, network: S::Network) -> Result<S::Net
         let context = StepContext {
             examples,
             random,
+            shards: &shards,
             optimiser: &mut saved.optimiser,
             rates: &plan.rates,
             rate_factor: rate_factor(step, steps.len()),
@@ -155,7 +158,8 @@ mod tests {
     fn an_epoch_holds_each_of_its_examples_once_beside_others_of_its_length_and_ends_with_a_check() {
         let lengths: Vec<usize> = (0..40).map(|example| example * 7 % 30).collect();
         let epochs = vec![0..30, 0..30, 30..40];
-        let plan = Plan { seed: 1, epochs, batch_size: 4, checks_per_epoch: 2, lengths, rates: vec![] };
+        let plan =
+            Plan { seed: 1, epochs, batch_size: 4, shards: 1, checks_per_epoch: 2, lengths, rates: vec![] };
         let steps = plan_steps(&plan);
         let examples_of =
             |steps: &[PlannedStep]| Vec::from_iter(steps.iter().flat_map(|step| step.examples.clone()));

@@ -2,11 +2,10 @@
 //! the same states in every epoch, so they need to read a corpus only once.
 
 use std::{
-    cell::RefCell,
     collections::{BTreeMap, HashMap},
     fs,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, RwLock},
 };
 
 use burn::module::Module;
@@ -17,6 +16,7 @@ use polyaspect_model::{
     storage::{Archive, Array, Format},
     text,
 };
+use rayon::prelude::*;
 
 use super::starting_model::StartingModel;
 use crate::{
@@ -31,6 +31,8 @@ const MAX_VALUES: usize = 1 << 30;
 /// One file of the cache holds this many batches.
 const FILE_BATCHES: usize = 32;
 const FORMAT: Format = Format { name: "polyaspect states", version: 1 };
+/// Why a cache can be locked.
+pub const UNPOISONED: &str = "no thread panics while it fills a cache";
 
 pub struct FrozenEncoder {
     pub config: EncoderConfig,
@@ -44,7 +46,7 @@ pub struct FrozenEncoder {
     /// The trained model that the encoder came from, if it came from one.
     pub starting_model: Option<StartingModel>,
     /// The states after the frozen layers, by the digest of a text's pieces.
-    states: RefCell<HashMap<String, Vec<f32>>>,
+    states: RwLock<HashMap<String, Vec<f32>>>,
     /// Where the states are stored for the other runs of a grid.
     folder: Option<PathBuf>,
 }
@@ -99,7 +101,7 @@ impl FrozenEncoder {
         if self.depth == 0 {
             return Ok(());
         }
-        let mut states = self.states.borrow_mut();
+        let mut states = self.states.write().expect(UNPOISONED);
         let mut new: BTreeMap<_, _> = texts.into_iter().map(|text| (files::digest(text), text)).collect();
         new.retain(|key, _| !states.contains_key(key));
         let (keys, texts): (Vec<_>, Vec<_>) = new.into_iter().unzip();
@@ -111,14 +113,16 @@ impl FrozenEncoder {
                 break;
             }
             let mut archive = Archive::default();
-            for batch in batches {
-                let members = Vec::from_iter(batch.iter().map(|&at| texts[at]));
-                for (&at, computed) in batch.iter().zip(self.compute(&members)) {
+            let compute =
+                |batch: &Vec<usize>| self.compute(&Vec::from_iter(batch.iter().map(|&at| texts[at])));
+            let computed: Vec<_> = batches.par_iter().flat_map_iter(compute).collect();
+            for (&at, computed) in batches.iter().flatten().zip(computed) {
+                if self.folder.is_some() {
                     archive
                         .arrays
                         .insert(keys[at].clone(), Array::new(vec![computed.len()], computed.clone()));
-                    states.insert(keys[at].clone(), computed);
                 }
+                states.insert(keys[at].clone(), computed);
             }
             if let Some(folder) = &self.folder {
                 let name = files::digest(Vec::from_iter(batches.iter().flatten().map(|&at| &keys[at])));
@@ -130,7 +134,7 @@ impl FrozenEncoder {
 
     /// Frees the states of texts that will not be read again.
     pub fn evict<'a>(&self, texts: impl IntoIterator<Item = &'a Pieces>) {
-        let mut states = self.states.borrow_mut();
+        let mut states = self.states.write().expect(UNPOISONED);
         for text in texts {
             states.remove(&files::digest(text));
         }
@@ -138,7 +142,7 @@ impl FrozenEncoder {
 
     /// The states after the frozen layers, on the device of `encoder`, which is to go on from them.
     pub fn frozen_states(&self, encoder: &Encoder, texts: &[&Pieces]) -> HiddenStates {
-        let cache = self.states.borrow();
+        let cache = self.states.read().expect(UNPOISONED);
         let cached: Vec<_> = texts.iter().map(|text| cache.get(&files::digest(text))).collect();
         let missing: Vec<_> =
             (0..texts.len()).filter(|&at| cached[at].is_none()).map(|at| texts[at]).collect();

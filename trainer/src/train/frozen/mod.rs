@@ -3,4 +3,4 @@
 mod encoder;
 mod starting_model;
 
-pub use encoder::FrozenEncoder;
+pub use encoder::{FrozenEncoder, UNPOISONED};

@@ -3,10 +3,11 @@
 //! A recipe of one task skips the parts that belong to the other. The papers' losses are in the model
 //! crate, in `tan/objective.rs` and `rtcld/objective.rs`.
 
+use fastrand::Rng;
 use polyaspect_model::{
     additions::BlindReward,
     loss::{Loss, Metrics},
-    packed::{cross_entropy, rows},
+    packed::{cross_entropy, matrix},
     rtcld::{self, Phase},
     tan::{self, TermBatch},
 };
@@ -35,17 +36,29 @@ pub fn training_step(
     data: &TrainingData,
     network: StudentNetwork,
     phase: Phase,
-    mut context: StepContext,
+    context: StepContext,
 ) -> Result<(StudentNetwork, Metrics)> {
+    // The loss is followed by one backward pass, and by one update of every weight with AdamW.
+    context.descend(network, |network, examples, random| loss(setup, data, network, phase, examples, random))
+}
+
+/// The loss of some examples: the weighted sum of all the heads' terms.
+fn loss(
+    setup: &StudentSetup,
+    data: &TrainingData,
+    network: &StudentNetwork,
+    phase: Phase,
+    examples: &[usize],
+    random: &mut Rng,
+) -> Result<Loss> {
     let recipe = &setup.run.recipe;
     let heads = &network.heads;
-    let random = &mut context.random;
 
     // 1. Draw the batch: labelled sentences, followed by unlabelled ones in the target languages.
-    let batch = Batch::draw(setup, data, context.examples, random)?;
+    let batch = Batch::draw(setup, data, examples, random)?;
 
     // 2. Run the encoder on the sentences and on the names of their aspects. All the heads share this pass.
-    let EncodedBatch { word_states, polarities, detection } = batch.encode(setup, &network, random)?;
+    let EncodedBatch { word_states, polarities, detection } = batch.encode(setup, network, random)?;
     let mut loss = Loss::default();
 
     // 3. Our detector: which aspects does each sentence discuss, and in which domain?
@@ -56,11 +69,10 @@ pub fn training_step(
             let logits = heads.detector.term_logits(terms.vectors, terms.category_vectors);
             loss.add("term_category", TERM_CATEGORY_WEIGHT, cross_entropy(logits, terms.categories).mean());
         }
-        let (sentences, domains) = batch.domain_labels();
-        if let Some(logits) = heads.domain_logits(&detection.word_states)
-            && !sentences.is_empty()
-        {
-            loss.add("domain", DOMAIN_WEIGHT, cross_entropy(rows(logits, sentences), domains).mean());
+        if let Some(logits) = heads.domain_logits(&detection.word_states) {
+            let (domains, weights) = batch.domain_labels();
+            let weights = matrix(weights, 1, &logits.device());
+            loss.add("domain", DOMAIN_WEIGHT, (cross_entropy(logits, domains) * weights).mean());
         }
     }
 
@@ -68,9 +80,9 @@ pub fn training_step(
     if recipe.task != Task::Polarity {
         let objective = tan::Objective { alpha: recipe.tan.alpha, beta: recipe.tan.beta };
         let trees = setup.backbone.trees(&batch.pieces());
-        let word_states = batch.with_conventions(&network, &word_states);
+        let word_states = batch.with_conventions(network, &word_states);
         let terms = TermBatch { word_states: &word_states, trees: &trees, labels: &batch.term_labels() };
-        let tan_loss = objective.loss(network.tagger(), &terms, batch.language_adversary(&network));
+        let tan_loss = objective.loss(network.tagger(), &terms, batch.language_adversary(network));
         loss.include(if recipe.task == Task::Terms { 1.0 } else { TAN_WEIGHT }, tan_loss);
     }
 
@@ -82,7 +94,7 @@ pub fn training_step(
         lambda: settings.lambda,
         samples: settings.samples,
     };
-    let discriminator_loss = match batch.translation_adversary(&network) {
+    let discriminator_loss = match batch.translation_adversary(network) {
         Some(adversary) => objective.discriminator_loss(&word_states, adversary),
         None => Loss::default(),
     };
@@ -97,7 +109,7 @@ pub fn training_step(
             let weight = settings.blind_weight();
             let blind = match &network.word_reader {
                 Some(classifier) => {
-                    BlindReward { weight, classifier, words: batch.word_embeddings(setup, &network) }
+                    BlindReward { weight, classifier, words: batch.word_embeddings(setup, network) }
                 }
                 None => BlindReward {
                     weight,
@@ -118,9 +130,5 @@ pub fn training_step(
     } else {
         loss.include(RTCLD_WEIGHT, discriminator_loss);
     }
-
-    // 8. One backward pass through the weighted sum, and one update of every weight with AdamW.
-    let metrics = loss.metrics();
-    let gradients = loss.total().backward();
-    Ok((context.update(network, gradients)?, metrics))
+    Ok(loss)
 }

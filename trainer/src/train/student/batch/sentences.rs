@@ -11,6 +11,7 @@ use polyaspect_model::{
     tan::TermLabels,
     text,
 };
+use rayon::prelude::*;
 
 use crate::{
     error::{Error, Result},
@@ -30,24 +31,33 @@ pub struct TrainingData<'a> {
     /// The domain and the language of each native sample. A discriminator compares native text only with
     /// text of these kinds, because it would otherwise learn to tell the domains or the languages apart.
     native_kinds: BTreeSet<(usize, usize)>,
-    /// Only samples in these languages teach their domain.
-    varied_languages: BTreeSet<usize>,
+    /// The weight of the label of a sample's domain, by its language and that domain.
+    domain_weights: BTreeMap<(usize, usize), f32>,
 }
 
-/// The languages that have samples of several domains. From one whose samples are all of one domain, a
-/// student would learn to tell the domain by the language.
-fn varied_languages(samples: &[Sample]) -> BTreeSet<usize> {
-    let mut first_domains = BTreeMap::new();
-    let mut is_of_another_domain =
-        |sample: &Sample| *first_domains.entry(sample.language).or_insert(sample.domain) != sample.domain;
-    samples.iter().filter(|sample| is_of_another_domain(sample)).map(|sample| sample.language).collect()
+/// Weights under which all the domains of a language count the same. Most Spanish samples may be about
+/// restaurants, and a student must not learn to tell the domain by the language. So a language that has
+/// only one domain teaches none.
+fn domain_weights(samples: &[Sample]) -> BTreeMap<(usize, usize), f32> {
+    let mut by_language = BTreeMap::<_, BTreeMap<_, f32>>::new();
+    for sample in samples {
+        *by_language.entry(sample.language).or_default().entry(sample.domain).or_default() += 1.0;
+    }
+    let mut weights = BTreeMap::new();
+    for (language, counts) in by_language {
+        let mean = counts.values().sum::<f32>() / counts.len() as f32;
+        for (&domain, count) in &counts {
+            weights.insert((language, domain), if counts.len() > 1 { mean / count } else { 0.0 });
+        }
+    }
+    weights
 }
 
 impl<'a> TrainingData<'a> {
     pub fn new(setup: &StudentSetup, samples: &'a [Sample]) -> Result<Self> {
         let frozen = &setup.backbone.frozen;
         let pieces: Vec<_> =
-            samples.iter().map(|sample| frozen.pieces(&sample.text)).collect::<Result<_>>()?;
+            samples.par_iter().map(|sample| frozen.pieces(&sample.text)).collect::<Result<_>>()?;
 
         let mut readable_by_language = BTreeMap::<_, Share>::new();
         for (sample, pieces) in samples.iter().zip(&pieces) {
@@ -65,7 +75,7 @@ impl<'a> TrainingData<'a> {
         let native = samples.iter().filter(|sample| sample.is_native());
         let native_kinds = native.map(|sample| (sample.domain, sample.language)).collect();
         let joiner = Joiner::new(setup.run.recipe.joining(), samples);
-        Ok(Self { samples, pieces, joiner, native_kinds, varied_languages: varied_languages(samples) })
+        Ok(Self { samples, pieces, joiner, native_kinds, domain_weights: domain_weights(samples) })
     }
 }
 
@@ -114,11 +124,10 @@ impl<'a> Batch<'a> {
         self.samples.iter().map(Sample::term_labels).chain(self.unlabelled.iter().map(|_| None)).collect()
     }
 
-    /// The sentences that teach their domain, and the domain of each.
-    pub fn domain_labels(&self) -> (Vec<usize>, Vec<usize>) {
-        let samples = self.samples.iter().enumerate();
-        let teaching = samples.filter(|(_, sample)| self.data.varied_languages.contains(&sample.language));
-        teaching.map(|(sentence, sample)| (sentence, sample.domain)).unzip()
+    /// The domain of each sample, and the weight of that label.
+    pub fn domain_labels(&self) -> (Vec<usize>, Vec<f32>) {
+        let weight = |sample: &Sample| self.data.domain_weights[&(sample.language, sample.domain)];
+        self.samples.iter().map(|sample| (sample.domain, weight(sample))).unzip()
     }
 
     /// The word states as the tagger reads them, which tell it whose convention their terms follow.
@@ -186,12 +195,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_language_of_one_domain_does_not_teach_the_domain() {
-        let samples = [(0, 0), (1, 0), (0, 1), (1, 0), (2, 1)].map(|(language, domain)| Sample {
-            language,
-            domain,
-            ..Sample::default()
-        });
-        assert_eq!(varied_languages(&samples), [0].into());
+    fn the_domains_of_a_language_count_the_same_and_a_sole_one_not_at_all() {
+        let samples = [(0, 0), (0, 0), (0, 0), (0, 0), (0, 1), (1, 0), (1, 0)]
+            .map(|(language, domain)| Sample { language, domain, ..Sample::default() });
+        assert_eq!(domain_weights(&samples), [((0, 0), 0.625), ((0, 1), 2.5), ((1, 0), 0.0)].into());
     }
 }
