@@ -52,11 +52,11 @@ pub fn common_domain(analyses: &[Analysis]) -> Option<String> {
     let names = Vec::from_iter(texts.first()?[0].domains.keys());
 
     // A text's sentences count as one piece of evidence, so that a long review is no surer than a short one.
+    // The root makes the odds shorter, because a model is too sure of vague texts such as "Very nice".
     let mut evidence = Vec::new();
     for sentences in &texts {
-        let total =
-            |name: &&String| sentences.iter().map(|sentence| f64::from(sentence.domains[*name])).sum();
-        evidence.push(names.iter().map(total).collect());
+        let total = |name: &String| sentences.iter().map(|sentence| sentence.domains[name]).sum::<f32>();
+        evidence.push(names.iter().map(|name| f64::from(total(name)).sqrt()).collect());
     }
     let common = shares(&evidence).into_iter().position(|share| share > AGREEING_SHARE)?;
     (names.len() > 1).then(|| names[common].clone())
