@@ -26,3 +26,11 @@ impl Locations {
         }
     }
 }
+
+/// The name of an encoder that stands for the built-in model.
+pub const BUILT_IN: &str = "built-in";
+
+/// Whether the name of an encoder is the path of a trained model.
+pub fn is_model_file(encoder: &str) -> bool {
+    Path::new(encoder).extension().is_some_and(|extension| extension == "safetensors")
+}

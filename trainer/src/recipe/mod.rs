@@ -7,6 +7,6 @@ mod sections;
 mod whole;
 
 pub use data::*;
-pub use locations::Locations;
+pub use locations::{BUILT_IN, Locations, is_model_file};
 pub use sections::*;
 pub use whole::Recipe;

@@ -4,18 +4,16 @@ use std::{collections::BTreeMap, path::Path};
 
 use burn::module::Module;
 use polyaspect_model::{
-    model::HeadsConfig,
     optimiser::Optimiser,
     storage::{Archive, Array, Format, Weights, load_weights, weights_of},
     text::RULES_EDITION,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
 
+use super::identity::{Identity, check_unchanged};
 use crate::{
     error::{InFile, Result},
     files,
-    recipe::{Rtcld, Training},
     train::run::ADDITIONS_ARE_NAMED,
 };
 
@@ -25,37 +23,6 @@ const BEST: &str = "best.";
 /// The prefix of the weights after the last step.
 const CURRENT: &str = "current.";
 const TEXT_RULES: &str = "text_rules";
-
-/// The settings that decide a stage's outcome, by the name that an error gives them. A missing one is null.
-pub type Identity = BTreeMap<String, Value>;
-
-/// A stored identity with the defaults of the settings that its release did not have.
-fn upgraded(mut identity: Identity) -> Identity {
-    fn fill<Section: Serialize + DeserializeOwned>(value: &mut Value) {
-        if let Ok(section) = Section::deserialize(&*value) {
-            *value = json!(section);
-        }
-    }
-    for (name, value) in &mut identity {
-        match name.as_str() {
-            "teacher" | "labeller" | "student" => fill::<Training>(value),
-            "heads" => fill::<HeadsConfig>(value),
-            "rtcld" => fill::<Rtcld>(value),
-            _ => {}
-        }
-    }
-    identity
-}
-
-/// An entry of an identity, less any digest of sentences, words or pieces. Those change with the rules
-/// for splitting text, though the files and the settings stay the same.
-fn without_text_digests(name: &str, value: &Value) -> Value {
-    match (name, value) {
-        ("treebanks" | "parser", Value::String(_)) | ("vocabulary", _) => true.into(),
-        ("unlabelled", Value::Array(batch_size_and_digest)) => batch_size_and_digest.first().cloned().into(),
-        _ => value.clone(),
-    }
-}
 
 /// How far a stage has come.
 #[derive(Default, Serialize, Deserialize)]
@@ -92,18 +59,10 @@ impl<State: Default + Serialize + DeserializeOwned> Checkpoint<State> {
             return Ok((fresh, network));
         }
         let mut archive = Archive::from_bytes(&files::read(path)?, FORMAT).in_file(path)?;
-        let stored = upgraded(archive.take_json("identity").in_file(path)?);
+        let stored = archive.take_json("identity").in_file(path)?;
         // A checkpoint that names no edition has the first.
         let has_our_rules = archive.take_json(TEXT_RULES).is_ok_and(|edition: u32| edition == RULES_EDITION);
-        let has_changed = |&(name, value): &(&String, &Value)| {
-            let stored = stored.get(name).unwrap_or(&Value::Null);
-            stored != value
-                && (has_our_rules || without_text_digests(name, stored) != without_text_digests(name, value))
-        };
-        if let Some((name, _)) = identity.iter().find(has_changed) {
-            return Err(format!("cannot resume, because `{name}` has changed since this run began"))
-                .in_file(path);
-        }
+        check_unchanged(stored, &identity, has_our_rules).in_file(path)?;
         Self::restore(archive, identity, network).in_file(path)
     }
 

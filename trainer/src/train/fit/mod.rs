@@ -2,11 +2,12 @@
 
 mod checkpoint;
 mod curves;
+mod identity;
 mod progress;
 mod shards;
 mod stage;
 mod training_loop;
 
-pub use checkpoint::Identity;
+pub use identity::Identity;
 pub use stage::{Check, Plan, Stage, StepContext};
 pub use training_loop::fit;

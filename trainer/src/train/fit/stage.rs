@@ -10,7 +10,7 @@ use polyaspect_model::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{checkpoint::Identity, shards::Shards};
+use super::{identity::Identity, shards::Shards};
 use crate::{
     error::{Error, Result},
     recipe::Training,

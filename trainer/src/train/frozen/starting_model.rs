@@ -1,6 +1,6 @@
 //! A trained model to start from, in place of a pretrained encoder.
 
-use std::{path::Path, sync::Arc};
+use std::sync::Arc;
 
 use burn::module::Module;
 use polyaspect_model::{
@@ -11,10 +11,13 @@ use polyaspect_model::{
     storage::{Weights, load_weights, weights_of},
 };
 
-use crate::{backend::Backend, error::Result, load::load_model, train::run::Run};
-
-/// The name of an encoder that stands for the built-in model.
-const BUILT_IN: &str = "built-in";
+use crate::{
+    backend::Backend,
+    error::Result,
+    load::load_model,
+    recipe::{BUILT_IN, is_model_file},
+    train::run::Run,
+};
 
 /// What a student takes from a trained model, besides its encoder and its vocabulary.
 pub struct StartingModel {
@@ -30,7 +33,7 @@ impl StartingModel {
     pub fn open(run: &Run, name: &str) -> Result<Option<(Self, Encoder, Arc<Vocabulary>)>> {
         let model = if name == BUILT_IN {
             load_model(None, Backend::Cpu)?
-        } else if Path::new(name).extension().is_some_and(|extension| extension == "safetensors") {
+        } else if is_model_file(name) {
             load_model(Some(&run.locations.resolve(name)), Backend::Cpu)?
         } else {
             return Ok(None);
