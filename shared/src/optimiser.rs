@@ -31,9 +31,8 @@ impl NamedGradients {
         Self(collect.by_name)
     }
 
-    /// The mean of several passes' gradients. A gradient that a pass lacks is zero there.
-    pub fn mean(passes: Vec<Self>) -> Self {
-        let count = passes.len() as f32;
+    /// The sum of several passes' gradients. A gradient that a pass lacks is zero there.
+    pub fn sum(passes: Vec<Self>) -> Self {
         let mut sums = BTreeMap::<String, Tensor<1>>::new();
         for (name, gradient) in passes.into_iter().flat_map(|pass| pass.0) {
             let sum = match sums.remove(&name) {
@@ -42,7 +41,7 @@ impl NamedGradients {
             };
             sums.insert(name, sum);
         }
-        Self(sums.into_iter().map(|(name, sum)| (name, sum / count)).collect())
+        Self(sums)
     }
 }
 
@@ -58,18 +57,6 @@ impl Optimiser {
     /// `rates` has each group's learning rate after the prefix of its parameters' names. The first
     /// prefix that matches counts, and the last must be empty. `factor` multiplies all the rates.
     pub fn step<M: Module>(
-        &mut self,
-        network: M,
-        gradients: Gradients,
-        rates: &[(&str, f64)],
-        factor: f64,
-    ) -> Option<M> {
-        let gradients = NamedGradients::of(&network, gradients);
-        self.follow(network, gradients, rates, factor)
-    }
-
-    /// The same, for gradients that have been taken out already.
-    pub fn follow<M: Module>(
         &mut self,
         network: M,
         NamedGradients(gradients): NamedGradients,

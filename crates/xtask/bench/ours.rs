@@ -7,15 +7,14 @@ use clap::Parser;
 use polyaspect::{Backend, corpus::read_labels, load_model};
 use polyaspect_model::{
     Model,
-    encoder::{Pieces, batches_by_length},
+    encoder::{Pieces, in_batches},
     labels::aspect_wording,
-    optimiser::Optimiser,
+    optimiser::{NamedGradients, Optimiser},
     packed::cross_entropy,
     rtcld::Teacher,
     storage::{Weights, load_weights, weights_of},
     text,
 };
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -113,9 +112,10 @@ fn encode(model: &Model, items: &[Item]) -> Result<f64> {
     let texts = items.iter().map(|item| pieces(model, &item.text)).collect::<Result<Vec<_>>>()?;
     let time = |texts: &[Pieces]| {
         let start = Instant::now();
-        batches_by_length(texts).par_iter().with_max_len(1).for_each(|batch| {
-            let batch = Vec::from_iter(batch.iter().map(|&at| &texts[at]));
-            std::hint::black_box(model.network.encoder.forward(&model.vocabulary, &batch));
+        let encoder = &model.network.encoder;
+        in_batches(&encoder.device(), &Vec::from_iter(texts), |_, batch| {
+            std::hint::black_box(encoder.forward(&model.vocabulary, batch));
+            vec![(); batch.len()]
         });
         start.elapsed().as_secs_f64()
     };
@@ -144,7 +144,8 @@ fn train(model: &Model, items: &[Item], backend: Backend) -> Result<f64> {
     for (step, batch) in batches.clone().take(warm_up).chain(batches).enumerate() {
         let logits = teacher.logits(teacher.encoder().lowest(&model.vocabulary, &Vec::from_iter(batch), 0));
         let loss = cross_entropy(logits, (0..batch.len()).map(|at| at % 3)).mean();
-        teacher = optimiser.step(teacher, loss.backward(), &[("", 1e-5)], 1.0).ok_or("training diverged")?;
+        let gradients = NamedGradients::of(&teacher, loss.backward());
+        teacher = optimiser.step(teacher, gradients, &[("", 1e-5)], 1.0).ok_or("training diverged")?;
         device.sync()?;
         if step < warm_up {
             start = Instant::now();

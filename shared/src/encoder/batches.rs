@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use burn::tensor::Device;
+use rayon::prelude::*;
+
 use super::vocabulary::Pieces;
+use crate::ops::is_cpu;
 
 /// A batch holds about this many pieces: enough to keep the matrix products efficient, and few
 /// enough to stay in the processor's cache.
 const BATCH_PIECES: usize = 384;
 
 /// Groups the indices of texts so that each batch holds texts of about one length.
-pub fn batches_by_length<'a>(texts: impl IntoIterator<Item = &'a Pieces>) -> Vec<Vec<usize>> {
+pub(crate) fn batches_by_length<'a>(texts: impl IntoIterator<Item = &'a Pieces>) -> Vec<Vec<usize>> {
     let mut by_length: Vec<_> = texts.into_iter().map(Pieces::len).zip(0..).collect();
     by_length.sort_unstable();
     let mut batches: Vec<Vec<usize>> = Vec::new();
@@ -23,11 +27,21 @@ pub fn batches_by_length<'a>(texts: impl IntoIterator<Item = &'a Pieces>) -> Vec
 }
 
 /// One answer for each text, in their order. `answer` gets each batch as indices and as texts.
-pub fn in_batches<T>(texts: &[&Pieces], mut answer: impl FnMut(&[usize], &[&Pieces]) -> Vec<T>) -> Vec<T> {
+///
+/// If `answer` computes on the CPU, each batch runs on a core of its own. A GPU takes them in turn.
+pub fn in_batches<T: Send>(
+    device: &Device,
+    texts: &[&Pieces],
+    answer: impl Fn(&[usize], &[&Pieces]) -> Vec<T> + Sync,
+) -> Vec<T> {
     let batches = batches_by_length(texts.iter().copied());
-    let answers =
-        batches.iter().map(|batch| answer(batch, &Vec::from_iter(batch.iter().map(|&at| texts[at]))));
-    in_order(&batches, answers.collect())
+    let answer = |batch: &Vec<usize>| answer(batch, &Vec::from_iter(batch.iter().map(|&at| texts[at])));
+    let answers = if is_cpu(device) {
+        batches.par_iter().with_max_len(1).map(answer).collect()
+    } else {
+        batches.iter().map(answer).collect()
+    };
+    in_order(&batches, answers)
 }
 
 /// Puts the answers for each of [`batches_by_length`] back in the order of the texts.

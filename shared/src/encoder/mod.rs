@@ -7,8 +7,8 @@ mod pretrained;
 mod pruning;
 mod vocabulary;
 
-pub(crate) use batches::in_order;
-pub use batches::{batches_by_length, in_batches};
+pub use batches::in_batches;
+pub(crate) use batches::{batches_by_length, in_order};
 pub use hidden_states::HiddenStates;
 pub use network::{Encoder, EncoderConfig, word_states};
 pub use pretrained::Pretrained;

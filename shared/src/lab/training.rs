@@ -20,7 +20,7 @@ use crate::{
     loss::Loss,
     model::HeadsConfig,
     ops::{Layer, Tanh, matmul},
-    optimiser::Optimiser,
+    optimiser::{NamedGradients, Optimiser},
     packed::{Packed, Packing, matrix, rows, values},
     rtcld::{
         AspectBatch, Classifier, Objective, PaperStudent, Phase, PolarityBatch, Prediction, Rats, Student,
@@ -142,7 +142,8 @@ impl Lab {
         }
 
         // A gradient that is not finite changes nothing.
-        if let Some(updated) = self.optimiser.step(heads.clone(), loss.total().backward(), &RATES, 1.0) {
+        let gradients = NamedGradients::of(&*heads, loss.total().backward());
+        if let Some(updated) = self.optimiser.step(heads.clone(), gradients, &RATES, 1.0) {
             *heads = updated;
         }
         self.step += 1;

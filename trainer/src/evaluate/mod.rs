@@ -12,7 +12,7 @@ use std::{
 use polyaspect_model::{
     Model,
     domain::TextSample,
-    encoder::batches_by_length,
+    encoder::in_batches,
     labels::plain_spelling,
     metrics::{Answer, Attachments, Labelled, MaskScores, Mistake, Scores, answers},
 };
@@ -110,15 +110,14 @@ pub fn evaluate_parser(model: &Model, path: &Path) -> Result<Attachments> {
     let sentences = corpus::read_treebank(path)?;
     let pieces = sentences.iter().map(|sentence| Ok(model.vocabulary.pieces(&sentence.words)?));
     let texts = pieces.collect::<Result<Vec<_>>>()?;
-    let mut gold = Vec::new();
-    let mut found = Vec::new();
-    for batch in batches_by_length(&texts) {
-        let (_, trees) =
-            pollster::block_on(model.encode(&Vec::from_iter(batch.iter().map(|&at| &texts[at]))))?;
-        found.extend(trees);
-        gold.extend(batch.iter().map(|&at| &sentences[at].tree));
-    }
-    Ok(Attachments::of(gold, &found))
+    let found = in_batches(&model.network.encoder.device(), &Vec::from_iter(&texts), |_, batch| {
+        match pollster::block_on(model.encode(batch)) {
+            Ok((_, trees)) => trees.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        }
+    });
+    let found = found.into_iter().collect::<polyaspect_model::Result<Vec<_>>>()?;
+    Ok(Attachments::of(Vec::from_iter(sentences.iter().map(|sentence| &sentence.tree)), &found))
 }
 
 /// Writes each sentence that has mistakes. Sentences are numbered from 1, as the file divides them.

@@ -127,8 +127,8 @@ impl Recipe {
                 (section, "batch_size must be at least 1", training.batch_size > 0),
                 (
                     section,
-                    "shards must be 1 to 64, and is for a student or a labeller",
-                    training.shards.is_none_or(|shards| (1..=64).contains(&shards) && section != "teacher"),
+                    "shards must be 1 to 64",
+                    training.shards.is_none_or(|shards| (1..=64).contains(&shards)),
                 ),
                 (section, "checks_per_epoch must be at least 1", training.checks_per_epoch > 0),
                 (section, "encoder_rate must be above 0", is_positive(training.encoder_rate)),

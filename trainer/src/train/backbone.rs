@@ -7,7 +7,7 @@ use std::{
 
 use icu_properties::{CodePointMapData, PropertyParser, props::Script};
 use polyaspect_model::{
-    encoder::{Pieces, Vocabulary, batches_by_length},
+    encoder::{Pieces, Vocabulary, in_batches},
     parser::Tree,
     text,
 };
@@ -45,15 +45,14 @@ impl Backbone {
         let mut seen = HashSet::new();
         let mut texts: Vec<_> = texts.into_iter().filter(|&text| seen.insert(text)).collect();
         self.frozen.cache(texts.iter().copied())?;
-        texts.retain(|text| !self.trees.read().expect(UNPOISONED).contains_key(text));
-        let parse = |batch: Vec<usize>| {
-            let members = Vec::from_iter(batch.into_iter().map(|at| texts[at]));
-            let trees = self.trees(&members);
-            Vec::from_iter(members.into_iter().cloned().zip(trees))
-        };
-        let batches = batches_by_length(texts.iter().copied());
-        let parsed: Vec<_> = batches.into_par_iter().flat_map_iter(parse).collect();
-        self.trees.write().expect(UNPOISONED).extend(parsed);
+        if self.parser.is_none() {
+            return Ok(());
+        }
+        let cached = self.trees.read().expect(UNPOISONED);
+        texts.retain(|text| !cached.contains_key(text));
+        drop(cached);
+        let trees = in_batches(&self.frozen.encoder.device(), &texts, |_, batch| self.trees(batch));
+        self.trees.write().expect(UNPOISONED).extend(texts.into_iter().cloned().zip(trees));
         Ok(())
     }
 

@@ -83,7 +83,7 @@ impl TrainedParser {
 
     /// The parser's scores on a treebank.
     pub fn test(&self, frozen: &FrozenEncoder, path: &Path) -> Result<Metrics> {
-        Ok(score(&read(frozen, path)?, |texts| self.parse(frozen, texts)))
+        Ok(score(&frozen.encoder.device(), &read(frozen, path)?, |texts| self.parse(frozen, texts)))
     }
 }
 
@@ -97,9 +97,9 @@ fn frozen_word_states(frozen: &FrozenEncoder, encoder: &Encoder, texts: &[&Piece
     word_states(&frozen.frozen_states(encoder, texts).piece_states(), texts)
 }
 
-fn score(sentences: &Treebank, parse: impl Fn(&[&Pieces]) -> Vec<Tree>) -> Metrics {
+fn score(device: &Device, sentences: &Treebank, parse: impl Fn(&[&Pieces]) -> Vec<Tree> + Sync) -> Metrics {
     let (texts, gold): (Vec<_>, Vec<_>) = sentences.iter().map(|(text, tree)| (text, tree)).unzip();
-    let scores = Attachments::of(gold, &in_batches(&texts, |_, texts| parse(texts)));
+    let scores = Attachments::of(gold, &in_batches(device, &texts, |_, texts| parse(texts)));
     [("uas", scores.uas), ("las", scores.las)].into()
 }
 
@@ -151,22 +151,23 @@ impl Stage for ParserStage<'_> {
     }
 
     fn step(&self, parser: Parser, (): &(), context: StepContext) -> Result<(Parser, Metrics)> {
-        let (texts, trees): (Vec<_>, Vec<_>) =
-            context.examples.iter().map(|&at| (&self.train[at].0, &self.train[at].1)).unzip();
-        let word_states = frozen_word_states(self.frozen, &self.frozen.encoder, &texts);
-        let [heads, relations] = parser.losses(&word_states, &trees);
-        let mut loss = Loss::default();
-        loss.add("heads", 1.0, heads);
-        loss.add("relations", 1.0, relations);
-        let metrics = loss.metrics();
-        Ok((context.update(parser, loss.total().backward())?, metrics))
+        context.descend(parser, |parser, examples, _| {
+            let (texts, trees): (Vec<_>, Vec<_>) =
+                examples.iter().map(|&at| (&self.train[at].0, &self.train[at].1)).unzip();
+            let word_states = frozen_word_states(self.frozen, &self.frozen.encoder, &texts);
+            let [heads, relations] = parser.losses(&word_states, &trees);
+            let mut loss = Loss::default();
+            loss.add("heads", 1.0, heads);
+            loss.add("relations", 1.0, relations);
+            Ok(loss)
+        })
     }
 
     fn check(&self, parser: &Parser, (): &mut (), _: f64) -> Result<Check> {
         let frozen = self.frozen;
         let parse =
             |texts: &[&Pieces]| parser.parse(&frozen_word_states(frozen, &frozen.without_autodiff, texts));
-        let metrics = score(&self.development, parse);
+        let metrics = score(&self.run.device, &self.development, parse);
         Ok(Check { score: Some(metrics["las"]), metrics })
     }
 }

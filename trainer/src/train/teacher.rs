@@ -6,8 +6,8 @@ use burn::tensor::Tensor;
 use polyaspect_model::{
     analysis::{Logits, Polarity},
     encoder::{Pieces, in_batches},
-    loss::Metrics,
-    packed::{cross_entropy, values},
+    loss::{Loss, Metrics},
+    packed::cross_entropy,
     recording::{ExamplePair, TeacherRecord},
     rtcld::{Teacher, read_logits},
 };
@@ -134,7 +134,9 @@ impl TeacherStage<'_> {
     }
 
     fn answer<'p>(&self, teacher: &Teacher, pairs: impl IntoIterator<Item = &'p Pieces>) -> Vec<Logits> {
-        in_batches(&Vec::from_iter(pairs), |_, batch| read_logits(self.logits(teacher, batch)))
+        in_batches(&self.run.device, &Vec::from_iter(pairs), |_, batch| {
+            read_logits(self.logits(teacher, batch))
+        })
     }
 }
 
@@ -157,11 +159,17 @@ impl Stage for TeacherStage<'_> {
     }
 
     fn step(&self, teacher: Teacher, (): &(), context: StepContext) -> Result<(Teacher, Metrics)> {
-        let batch = Vec::from_iter(context.examples.iter().map(|&at| &self.train.examples[at]));
-        let logits = self.logits(&teacher, &Vec::from_iter(batch.iter().map(|pair| &pair.pieces)));
-        let loss = cross_entropy(logits, batch.iter().map(|pair| pair.polarity as usize)).mean();
-        let metrics = [("loss", values(loss.clone())[0].into())].into();
-        Ok((context.update(teacher, loss.backward())?, metrics))
+        context.descend(teacher, |teacher, examples, _| {
+            let batch = Vec::from_iter(examples.iter().map(|&at| &self.train.examples[at]));
+            let logits = self.logits(teacher, &Vec::from_iter(batch.iter().map(|pair| &pair.pieces)));
+            let mut loss = Loss::default();
+            loss.add(
+                "task",
+                1.0,
+                cross_entropy(logits, batch.iter().map(|pair| pair.polarity as usize)).mean(),
+            );
+            Ok(loss)
+        })
     }
 
     fn check(&self, teacher: &Teacher, (): &mut (), _: f64) -> Result<Check> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use burn::{module::Module, tensor::Gradients};
+use burn::module::Module;
 use fastrand::Rng;
 use polyaspect_model::{
     loss::{Loss, Metrics},
@@ -81,9 +81,9 @@ impl Plan {
 /// What the loop gives to one step.
 pub struct StepContext<'a> {
     /// The indices of the batch's examples.
-    pub examples: &'a [usize],
+    pub(super) examples: &'a [usize],
     /// The source of all the step's random choices.
-    pub random: Rng,
+    pub(super) random: Rng,
     pub(super) shards: &'a Shards,
     pub(super) optimiser: &'a mut Optimiser,
     pub(super) rates: &'a [(&'static str, f64)],
@@ -94,13 +94,8 @@ pub struct StepContext<'a> {
 }
 
 impl StepContext<'_> {
-    /// Follows the gradients with AdamW, and returns the updated network.
-    pub fn update<M: Module>(self, network: M, gradients: Gradients) -> Result<M> {
-        self.optimiser.step(network, gradients, self.rates, self.rate_factor).ok_or(self.if_diverged)
-    }
-
-    /// The same for the gradients of a loss, which `loss_of` gives for each shard of the batch. It also
-    /// returns the loss's figures for the log.
+    /// Follows the gradients of a loss with AdamW. `loss_of` gives that loss for each shard of the batch.
+    /// Returns the updated network, and the loss's figures for the log.
     pub fn descend<M: Module + Sync>(
         mut self,
         network: M,
@@ -108,7 +103,7 @@ impl StepContext<'_> {
     ) -> Result<(M, Metrics)> {
         let (gradients, metrics) =
             self.shards.gradients(&network, self.examples, &mut self.random, loss_of)?;
-        let updated = self.optimiser.follow(network, gradients, self.rates, self.rate_factor);
+        let updated = self.optimiser.step(network, gradients, self.rates, self.rate_factor);
         Ok((updated.ok_or(self.if_diverged)?, metrics))
     }
 }

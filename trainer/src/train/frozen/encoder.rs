@@ -11,12 +11,11 @@ use std::{
 use burn::module::Module;
 use indicatif::ProgressIterator;
 use polyaspect_model::{
-    encoder::{Encoder, EncoderConfig, HiddenStates, Pieces, Pretrained, Vocabulary, batches_by_length},
+    encoder::{Encoder, EncoderConfig, HiddenStates, Pieces, Pretrained, Vocabulary, in_batches},
     packed::{Packed, matrix, values},
     storage::{Archive, Array, Format},
     text,
 };
-use rayon::prelude::*;
 
 use super::starting_model::StartingModel;
 use crate::{
@@ -28,8 +27,8 @@ use crate::{
 
 /// The cache holds at most this many values, which is 4 GB. Any further texts are read again each time.
 const MAX_VALUES: usize = 1 << 30;
-/// One file of the cache holds this many batches.
-const FILE_BATCHES: usize = 32;
+/// One file of the cache holds the states of this many texts.
+const FILE_TEXTS: usize = 512;
 const FORMAT: Format = Format { name: "polyaspect states", version: 1 };
 /// Why a cache can be locked.
 pub const UNPOISONED: &str = "no thread panics while it fills a cache";
@@ -108,26 +107,19 @@ impl FrozenEncoder {
         if texts.len() > 1000 {
             eprintln!("the frozen layers read {} texts", texts.len());
         }
-        for batches in batches_by_length(texts.iter().copied()).chunks(FILE_BATCHES).progress() {
+        for (keys, texts) in keys.chunks(FILE_TEXTS).zip(texts.chunks(FILE_TEXTS)).progress() {
             if states.values().map(Vec::len).sum::<usize>() > MAX_VALUES {
                 break;
             }
-            let mut archive = Archive::default();
-            let compute =
-                |batch: &Vec<usize>| self.compute(&Vec::from_iter(batch.iter().map(|&at| texts[at])));
-            let computed: Vec<_> = batches.par_iter().flat_map_iter(compute).collect();
-            for (&at, computed) in batches.iter().flatten().zip(computed) {
-                if self.folder.is_some() {
-                    archive
-                        .arrays
-                        .insert(keys[at].clone(), Array::new(vec![computed.len()], computed.clone()));
-                }
-                states.insert(keys[at].clone(), computed);
-            }
+            let computed = in_batches(&self.encoder.device(), texts, |_, batch| self.compute(batch));
             if let Some(folder) = &self.folder {
-                let name = files::digest(Vec::from_iter(batches.iter().flatten().map(|&at| &keys[at])));
-                files::write_bytes(&folder.join(format!("{name}.safetensors")), &archive.into_bytes(FORMAT))?;
+                let mut archive = Archive::default();
+                let arrays = computed.iter().map(|values| Array::new(vec![values.len()], values.clone()));
+                archive.arrays.extend(keys.iter().cloned().zip(arrays));
+                let path = folder.join(format!("{}.safetensors", files::digest(keys)));
+                files::write_bytes(&path, &archive.into_bytes(FORMAT))?;
             }
+            states.extend(keys.iter().cloned().zip(computed));
         }
         Ok(())
     }

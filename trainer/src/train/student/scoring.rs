@@ -77,7 +77,7 @@ fn score_terms(setup: &StudentSetup, network: &StudentNetwork, sentences: &[Labe
         .collect::<Result<Vec<_>>>()?;
     let texts: Vec<_> = texts.iter().filter(|text| !text.words().is_empty()).collect();
     backbone.cache(texts.iter().copied())?;
-    let found = in_batches(&texts, |_, texts| {
+    let found = in_batches(&setup.run.device, &texts, |_, texts| {
         network.tagger().find_terms(&setup.encode_words(&network.encoder, texts), &backbone.trees(texts))
     });
 
@@ -123,7 +123,7 @@ fn score_polarity(setup: &StudentSetup, network: &StudentNetwork, sentences: &[L
     } else {
         frozen.cache(texts.iter().chain(names.iter().flatten()))?;
     }
-    let predictions = in_batches(&Vec::from_iter(&texts), |opinions, texts| {
+    let predictions = in_batches(&setup.run.device, &Vec::from_iter(&texts), |opinions, texts| {
         let question = |(text, &opinion): (usize, &usize)| CategoryQuestion { text, names: &names[opinion] };
         let questions: Vec<_> = opinions.iter().enumerate().map(question).collect();
         let aspects = encode_questions(input, frozen, &network.encoder, texts, &questions);
