@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use polyaspect_figures::{
     Canvas, Element, answer,
-    distillation::{DEFAULT_TEMPERATURE, DistillationFigure, Teacher},
+    distillation::{DEFAULT_TEMPERATURE, DistillationFigure, Teacher, opening_judgement},
     rats::{self, MaskPanel},
     tan::TanFigure,
 };
@@ -94,10 +94,11 @@ fn figure(model: &Model, options: &ExplainOptions) -> Result<Element> {
             return Err(Error::Usage("--temperature must be 1 to 10".into()));
         }
         View::Distillation => {
-            let judgement = sentence.judgements.get(sentence.first_aspect());
+            let text = sentence.span.of(text);
+            let judgement =
+                sentence.judgements.get(opening_judgement(&model.teacher_records, &text, sentence));
             let judgement = judgement
                 .ok_or_else(|| Error::Usage("the sentence has no aspect: name one with --aspect".into()))?;
-            let text = sentence.span.of(text);
             let aspect = rats::aspect_title(judgement);
             let teacher = Teacher::recorded(&model.teacher_records, &text, judgement);
             let label = judgement.logits.softened(1.0).best();

@@ -5,7 +5,7 @@ use polyaspect_core::{
     analysis::{Logits, Polarity},
     recording::TeacherRecord,
     rtcld::LossTerm,
-    trace::Judgement,
+    trace::{Judgement, SentenceTrace},
 };
 
 use crate::{
@@ -48,6 +48,13 @@ impl<'a> Teacher<'a> {
             Self::Absent => None,
         }
     }
+}
+
+/// The index of the judgement that the figure opens on: the first for which the real teacher was
+/// recorded, or else the sentence's first aspect.
+pub fn opening_judgement(records: &[TeacherRecord], text: &str, sentence: &SentenceTrace) -> usize {
+    let has_teacher = |judgement| Teacher::recorded(records, text, judgement) != Teacher::Absent;
+    sentence.judgements.iter().position(has_teacher).unwrap_or(sentence.first_aspect())
 }
 
 /// What the distillation figure shows: one aspect of one sentence, as a training step would see it.

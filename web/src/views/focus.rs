@@ -6,7 +6,7 @@ use polyaspect_core::{
     trace::{Judgement, SentenceTrace},
 };
 use polyaspect_figures::{
-    distillation::{DEFAULT_TEMPERATURE, Teacher},
+    distillation::{DEFAULT_TEMPERATURE, Teacher, opening_judgement},
     rats::aspect_title,
 };
 use yew::prelude::*;
@@ -39,12 +39,11 @@ impl<'a> FocusedAspect<'a> {
         let settings = &context.settings;
         let sentence = context.sentence()?;
         let sentence_text = sentence.span.of(&context.analysis.as_ref()?.text);
-        let index = settings.index("focus", sentence.judgements.len()).unwrap_or(sentence.first_aspect());
+        let records = context.about.as_ref().map_or(&[][..], |about| &about.teacher_records);
+        let chosen = settings.index("focus", sentence.judgements.len());
+        let index = chosen.unwrap_or_else(|| opening_judgement(records, &sentence_text, sentence));
         let judgement = sentence.judgements.get(index)?;
-        let recorded_teacher = match &context.about {
-            Some(about) => Teacher::recorded(&about.teacher_records, &sentence_text, judgement),
-            None => Teacher::Absent,
-        };
+        let recorded_teacher = Teacher::recorded(records, &sentence_text, judgement);
         let label = Polarity::ALL.into_iter().find(|polarity| settings.get("label") == Some(polarity.name()));
         Some(Self {
             sentence,
