@@ -74,22 +74,24 @@ test("named aspects and a domain get the command line's answer, and a bad one a 
   await page.getByLabel("Aspects", { exact: true }).fill("terrace, DRINKS#PRICES,");
   await page.getByLabel("Domain").selectOption("hotels");
   assertClose(await pageAnswer(page), commandAnswer(REVIEW, "--aspect", "terrace", "--aspect", "DRINKS#PRICES", "--domain", "hotels"));
-  await page.getByLabel("Aspects", { exact: true }).fill("الطعام");
+  await page.getByLabel("Domain").selectOption("automatic, for each review");
+  assertClose(await pageAnswer(page), commandAnswer(REVIEW, "--aspect", "terrace", "--aspect", "DRINKS#PRICES", "--domain", "each"));
+  await page.getByLabel("Aspects", { exact: true }).fill("האוכל");
   assert.match(await page.locator("#status .error").textContent(), /cannot read/);
 });
 
 test("each language has an example with a real teacher, and unreadable text is reported", async () => {
   await show();
   const examples = await page.locator(".examples button").all();
-  assert.equal(examples.length, 9);
+  assert.equal(examples.length, 17);
   for (const example of examples) {
     await example.click();
     assert.ok((await pageAnswer(page)).terms.length > 0);
     assert.match((await texts("#distillation .teacher"))[0], /^Teacher, as recorded/, await example.textContent());
   }
-  await page.fill("#review", "الطعام لذيذ");
+  await page.fill("#review", "האוכל טעים");
   await waitForAnswer(page);
-  assert.deepEqual(await texts(".unreadable bdi"), ["الطعام لذيذ"]);
+  assert.deepEqual(await texts(".unreadable bdi"), ["האוכל טעים"]);
 });
 
 test("TAN's view steps through the trace by keyboard, with its roots and its relations", async () => {

@@ -10,7 +10,7 @@ fn analyze(text: &str, aspects: &[&str]) -> Value {
 }
 
 #[test]
-fn it_finds_and_judges_terms_in_nine_languages() {
+fn it_finds_and_judges_terms_in_seventeen_languages_but_for_the_known_failures() {
     for (text, liked, disliked) in [
         ("La paella estaba deliciosa, pero el camarero fue grosero.", "paella", "camarero"),
         ("The paella was delicious, but the waiter was rude.", "paella", "waiter"),
@@ -21,14 +21,23 @@ fn it_finds_and_judges_terms_in_nine_languages() {
         ("A paella estava deliciosa, mas o garçom foi grosseiro.", "paella", "garçom"),
         ("Pizza çok lezzetliydi ama garson çok kabaydı.", "Pizza", "garson"),
         ("牛排很好吃，但是服务很差。", "牛排", "服务"),
+        ("La pizza era deliziosa, ma il cameriere era scortese.", "pizza", "cameriere"),
+        ("Zupa była pyszna, ale kelner był niemiły.", "Zupa", "kelner"),
+        ("ピザは美味しかったですが、接客が悪かったです。", "ピザ", "接客"),
+        ("피자는 맛있었지만 서비스가 나빴어요.", "피자", "서비스"),
+        ("كانت البيتزا لذيذة لكن النادل كان وقحا.", "البيتزا", "النادل"),
+        ("बिरयानी स्वादिष्ट थी, लेकिन वेटर बदतमीज़ था।", "बिरयानी", "वेटर"),
+        ("Sate enak sekali, tetapi pelayannya kasar.", "Sate", "pelayannya"),
+        ("Phở rất ngon, nhưng nhân viên thô lỗ.", "Phở", "nhân viên"),
     ] {
         let answer = analyze(text, &[]);
-        assert_eq!(each(&answer["terms"], "text"), [liked, disliked]);
-        assert_eq!(each(&answer["aspects"], "aspect"), ["FOOD#QUALITY", "SERVICE#GENERAL"], "{text}");
-        assert_eq!(each(&answer["terms"], "category"), each(&answer["aspects"], "aspect"), "{text}");
-        for found in ["terms", "aspects"] {
-            assert_eq!(each(&answer[found], "polarity"), ["positive", "negative"], "{text}");
-        }
+        let terms = ["text", "category", "polarity"].map(|key| each(&answer["terms"], key));
+        let aspects = ["aspect", "polarity"].map(|key| each(&answer["aspects"], key));
+        let found = json!([terms, aspects]);
+        let categories = ["FOOD#QUALITY", "SERVICE#GENERAL"];
+        let polarities = ["positive", "negative"];
+        let expected = json!([[[liked, disliked], categories, polarities], [categories, polarities]]);
+        assert_eq!(found != expected, is_known_failure(text), "{text}: {found}");
     }
 }
 
@@ -62,7 +71,12 @@ fn it_finds_the_domain_of_a_whole_text_unless_it_is_told() {
     for (text, domain, category) in [
         ("La cena estuvo riquísima. Lo recomiendo.", "restaurants", "RESTAURANT#GENERAL"),
         ("Das Zimmer im Hotel war sauber. Sehr zu empfehlen.", "hotels", "HOTEL#GENERAL"),
-        ("La batterie de ce téléphone tient très longtemps.", "electronics", "BATTERY#OPERATION_PERFORMANCE"),
+        ("La batterie de ce téléphone tient très longtemps.", "phones", "BATTERY#OPERATION_PERFORMANCE"),
+        (
+            "Op deze laptop is het toetsenbord heerlijk. Een geweldige laptop.",
+            "electronics",
+            "LAPTOP#GENERAL",
+        ),
     ] {
         let answer = analyze(text, &[]);
         assert!(
@@ -78,13 +92,8 @@ fn it_finds_the_domain_of_a_whole_text_unless_it_is_told() {
 
 #[test]
 fn a_sentence_in_a_script_that_it_cannot_read_is_reported_and_not_judged() {
-    for text in [
-        "الطعام لذيذ جدا",
-        "อาหารอร่อยมาก",
-        "음식이 맛있어요",
-        "料理はとても美味しかったです。",
-        "Το φαγητό ήταν υπέροχο.",
-    ] {
+    for text in ["האוכל היה טעים", "อาหารอร่อยมาก", "Το φαγητό ήταν υπέροχο."]
+    {
         let alone = analyze(text, &[]);
         let named = analyze(text, &["food"]);
         assert_eq!(
@@ -93,8 +102,8 @@ fn a_sentence_in_a_script_that_it_cannot_read_is_reported_and_not_judged() {
         );
         assert_eq!(named["aspects"][0]["polarity"], Value::Null);
     }
-    let mixed = analyze("La sopa estaba deliciosa. الطعام لذيذ", &[]);
-    assert_eq!(json!([each(&mixed["terms"], "text"), &mixed["unreadable"]]), json!([["sopa"], [[26, 37]]]));
+    let mixed = analyze("La sopa estaba deliciosa. האוכל טעים", &[]);
+    assert_eq!(json!([each(&mixed["terms"], "text"), &mixed["unreadable"]]), json!([["sopa"], [[26, 36]]]));
 }
 
 #[test]
@@ -105,7 +114,7 @@ fn its_masks_keep_negators_and_beat_random_ones() {
     let suite = scores(&["recipes/built-in/behaviour.toml"]);
     let masks = scores(&["recipes/quick/en.xml", "--masks"]);
     let percent = |scores: &Value, name: &str| scores[name]["percent"].as_f64().unwrap();
-    assert!(percent(&suite, "negator kept") >= 80.0 && suite["negator kept"]["of"] == 72, "{suite}");
+    assert!(percent(&suite, "negator kept") >= 80.0 && suite["negator kept"]["of"] == 136, "{suite}");
     assert!((15.0..=50.0).contains(&percent(&masks, "kept_words")), "{masks}");
     assert!(percent(&masks, "mixed") > percent(&masks, "mixed_at_random") + 5.0, "{masks}");
     assert!(percent(&masks, "without_kept") < percent(&masks, "without_others"), "{masks}");

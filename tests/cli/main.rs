@@ -16,3 +16,4 @@ mod report;
 mod support;
 mod tiny;
 mod training;
+mod typed_texts;

@@ -18,6 +18,9 @@ const SAMPLE_TEXTS: usize = 100;
 const SAMPLE_CHARACTERS: usize = 240;
 /// The texts agree if one domain is estimated to have more than this share of them.
 const AGREEING_SHARE: f64 = 0.9;
+/// A text's probabilities are raised to this power, which makes their odds shorter. A model is too sure
+/// of vague texts such as "Very nice".
+const TEMPERING: f64 = 0.7;
 /// The rounds of expectation maximisation.
 const ROUNDS: usize = 50;
 
@@ -52,11 +55,10 @@ pub fn common_domain(analyses: &[Analysis]) -> Option<String> {
     let names = Vec::from_iter(texts.first()?[0].domains.keys());
 
     // A text's sentences count as one piece of evidence, so that a long review is no surer than a short one.
-    // The root makes the odds shorter, because a model is too sure of vague texts such as "Very nice".
     let mut evidence = Vec::new();
     for sentences in &texts {
         let total = |name: &String| sentences.iter().map(|sentence| sentence.domains[name]).sum::<f32>();
-        evidence.push(names.iter().map(|name| f64::from(total(name)).sqrt()).collect());
+        evidence.push(names.iter().map(|name| f64::from(total(name)).powf(TEMPERING)).collect());
     }
     let common = shares(&evidence).into_iter().position(|share| share > AGREEING_SHARE)?;
     (names.len() > 1).then(|| names[common].clone())

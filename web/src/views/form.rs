@@ -1,5 +1,6 @@
 //! The form in which a visitor writes a review or picks an example, and names the aspects and the domain.
 
+use polyaspect_core::domain::EACH;
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
@@ -54,13 +55,13 @@ fn example_buttons(context: &ViewContext, text: &str) -> Html {
 }
 
 fn domain_picker(context: &ViewContext) -> Html {
-    // The first option leaves the domain to the model.
-    let mut domains = vec![None];
+    // The first two options leave the domain to the model, and differ only for a file.
+    let mut domains = vec![None, Some(EACH.to_owned())];
+    let mut names = vec!["automatic".to_owned(), "automatic, for each review".to_owned()];
     if let Some(about) = &context.about {
         domains.extend(about.domains.iter().cloned().map(Some));
+        names.extend(about.domains.iter().cloned());
     }
-    let names: Vec<String> =
-        domains.iter().map(|domain| domain.as_deref().unwrap_or("automatic").into()).collect();
     let chosen = domains.iter().position(|domain| domain.as_deref() == context.settings.get("domain"));
     let on_choose =
         context.change_settings.reform(move |index: usize| vec![("domain", domains[index].clone())]);
