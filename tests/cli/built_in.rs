@@ -10,38 +10,6 @@ fn analyze(text: &str, aspects: &[&str]) -> Value {
 }
 
 #[test]
-fn it_finds_and_judges_terms_in_seventeen_languages_but_for_the_known_failures() {
-    for (text, liked, disliked) in [
-        ("La paella estaba deliciosa, pero el camarero fue grosero.", "paella", "camarero"),
-        ("The paella was delicious, but the waiter was rude.", "paella", "waiter"),
-        ("La paella était délicieuse, mais le serveur était impoli.", "paella", "serveur"),
-        ("De paella was heerlijk, maar de ober was onbeleefd.", "paella", "ober"),
-        ("Паэлья была вкусной, но официант был груб.", "Паэлья", "официант"),
-        ("Die Paella war köstlich, aber der Kellner war unhöflich.", "Paella", "Kellner"),
-        ("A paella estava deliciosa, mas o garçom foi grosseiro.", "paella", "garçom"),
-        ("Pizza çok lezzetliydi ama garson çok kabaydı.", "Pizza", "garson"),
-        ("牛排很好吃，但是服务很差。", "牛排", "服务"),
-        ("La pizza era deliziosa, ma il cameriere era scortese.", "pizza", "cameriere"),
-        ("Zupa była pyszna, ale kelner był niemiły.", "Zupa", "kelner"),
-        ("ピザは美味しかったですが、接客が悪かったです。", "ピザ", "接客"),
-        ("피자는 맛있었지만 서비스가 나빴어요.", "피자", "서비스"),
-        ("كانت البيتزا لذيذة لكن النادل كان وقحا.", "البيتزا", "النادل"),
-        ("बिरयानी स्वादिष्ट थी, लेकिन वेटर बदतमीज़ था।", "बिरयानी", "वेटर"),
-        ("Sate enak sekali, tetapi pelayannya kasar.", "Sate", "pelayannya"),
-        ("Phở rất ngon, nhưng nhân viên thô lỗ.", "Phở", "nhân viên"),
-    ] {
-        let answer = analyze(text, &[]);
-        let terms = ["text", "category", "polarity"].map(|key| each(&answer["terms"], key));
-        let aspects = ["aspect", "polarity"].map(|key| each(&answer["aspects"], key));
-        let found = json!([terms, aspects]);
-        let categories = ["FOOD#QUALITY", "SERVICE#GENERAL"];
-        let polarities = ["positive", "negative"];
-        let expected = json!([[[liked, disliked], categories, polarities], [categories, polarities]]);
-        assert_eq!(found != expected, is_known_failure(text), "{text}: {found}");
-    }
-}
-
-#[test]
 fn each_aspect_of_a_mixed_sentence_gets_evidence_from_its_own_clause() {
     let answer = analyze("La paella estaba deliciosa, pero el camarero fue grosero.", &[]);
     let holds = |aspect: usize, at: u64| {

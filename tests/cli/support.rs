@@ -163,9 +163,3 @@ pub fn assert_trace_has_syntax(answer: &Value) {
         }
     }
 }
-
-/// Whether the model card quotes a text as one that the built-in model gets wrong.
-pub fn is_known_failure(text: &str) -> bool {
-    let card = fs::read_to_string(in_repository("docs/model-card.md")).unwrap();
-    card.contains(&format!("| {text} |"))
-}

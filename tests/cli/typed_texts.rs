@@ -1,12 +1,15 @@
 //! Short texts of the kinds that visitors type, each with what a reader would find in it. No stage
-//! trains on them. The model card must quote exactly those that the built-in model gets wrong.
+//! trains on them. The model card must quote exactly those that the built-in model gets wrong, each with
+//! the model's answer.
+
+use std::fs;
 
 use polyaspect::{
     Backend, Request, load_model,
     model::analysis::{Analysis, Polarity},
 };
 
-use crate::support::is_known_failure;
+use crate::support::in_repository;
 
 struct Case {
     text: &'static str,
@@ -61,6 +64,27 @@ const CASES: &[Case] = &[
     case("料理不味。接客最悪。", &["料理 negative", "接客 negative", "domain restaurants"]),
 ];
 
+/// A sentence in each language, with the dish that it praises and the service that it faults.
+const CONTRASTS: [(&str, &str, &str); 17] = [
+    ("La paella estaba deliciosa, pero el camarero fue grosero.", "paella", "camarero"),
+    ("The paella was delicious, but the waiter was rude.", "paella", "waiter"),
+    ("La paella était délicieuse, mais le serveur était impoli.", "paella", "serveur"),
+    ("De paella was heerlijk, maar de ober was onbeleefd.", "paella", "ober"),
+    ("Паэлья была вкусной, но официант был груб.", "Паэлья", "официант"),
+    ("Die Paella war köstlich, aber der Kellner war unhöflich.", "Paella", "Kellner"),
+    ("A paella estava deliciosa, mas o garçom foi grosseiro.", "paella", "garçom"),
+    ("Pizza çok lezzetliydi ama garson çok kabaydı.", "Pizza", "garson"),
+    ("牛排很好吃，但是服务很差。", "牛排", "服务"),
+    ("La pizza era deliziosa, ma il cameriere era scortese.", "pizza", "cameriere"),
+    ("Zupa była pyszna, ale kelner był niemiły.", "Zupa", "kelner"),
+    ("ピザは美味しかったですが、接客が悪かったです。", "ピザ", "接客"),
+    ("피자는 맛있었지만 서비스가 나빴어요.", "피자", "서비스"),
+    ("كانت البيتزا لذيذة لكن النادل كان وقحا.", "البيتزا", "النادل"),
+    ("बिरयानी स्वादिष्ट थी, लेकिन वेटर बदतमीज़ था।", "बिरयानी", "वेटर"),
+    ("Sate enak sekali, tetapi pelayannya kasar.", "Sate", "pelayannya"),
+    ("Phở rất ngon, nhưng nhân viên thô lỗ.", "Phở", "nhân viên"),
+];
+
 /// An answer as short lines: its domain, and each term and aspect with its polarity.
 fn findings(analysis: &Analysis) -> Vec<String> {
     let mut lines = Vec::from_iter(analysis.domain.iter().map(|domain| format!("domain {domain}")));
@@ -69,6 +93,27 @@ fn findings(analysis: &Analysis) -> Vec<String> {
         lines.push(format!("{} {}", aspect.aspect, aspect.polarity.map_or("not discussed", Polarity::name)));
     }
     lines
+}
+
+/// A right answer must not be among the model card's failures, and a wrong one must stand there as it is.
+#[track_caller]
+fn assert_agrees_with_the_model_card(analysis: &Analysis, is_right: bool) {
+    let card = fs::read_to_string(in_repository("docs/model-card.md")).unwrap();
+    let start = format!("| {} | ", analysis.text);
+    let quoted = card.lines().find_map(|line| line.strip_prefix(&start)?.split(" | ").next());
+    let answer = findings(analysis).join(", ");
+    assert_eq!(quoted, (!is_right).then_some(&answer[..]), "{}", analysis.text);
+}
+
+#[test]
+fn a_contrast_is_judged_rightly_in_seventeen_languages_unless_the_model_card_says_that_it_is_not() {
+    let model = load_model(None, Backend::Cpu).unwrap();
+    let requests = CONTRASTS.map(|(text, ..)| Request { text, ..Request::default() });
+    for (analysis, (_, liked, disliked)) in model.analyze(&requests).unwrap().iter().zip(CONTRASTS) {
+        let terms = [format!("{liked} positive"), format!("{disliked} negative")];
+        let aspects = ["FOOD#QUALITY positive", "SERVICE#GENERAL negative"].map(String::from);
+        assert_agrees_with_the_model_card(analysis, findings(analysis)[1..] == [terms, aspects].concat());
+    }
 }
 
 #[test]
@@ -80,7 +125,7 @@ fn a_typed_text_is_judged_rightly_unless_the_model_card_says_that_it_is_not() {
         let findings = findings(&analyses[0]);
         let is_found = |ending: &&str| findings.iter().any(|line| line.ends_with(ending));
         let is_right = expected.iter().all(is_found) && !forbidden.iter().any(is_found);
-        assert_eq!(is_right, !is_known_failure(text), "{text}: {findings:?}");
+        assert_agrees_with_the_model_card(&analyses[0], is_right);
     }
 }
 
