@@ -201,3 +201,18 @@ fn a_file_whose_reviews_agree_gets_one_domain_and_a_mixed_file_does_not() {
     let (domains, is_reported) = run(&[&hotels[..], &laptops].concat(), &[]);
     assert!(domains.contains("hotels") && domains.contains("electronics") && !is_reported, "{domains:?}");
 }
+
+#[test]
+fn a_file_without_terms_or_without_categories_lists_none_as_mistakes() {
+    let scratch = Scratch::new();
+    let kinds = |labels: &str| {
+        let file = scratch.write("labels.csv", labels);
+        let sentences = json_lines(&polyaspect(&["evaluate", &file, "--errors", "--json"]).succeeds());
+        json!(each(&sentences[0]["mistakes"], "kind"))
+    };
+    assert_eq!(kinds("text,term,polarity\nThe soup was delicious.,soup,negative"), json!(["term_polarity"]));
+    assert_eq!(
+        kinds("text,category,polarity\nThe soup was delicious.,FOOD#QUALITY,negative"),
+        json!(["category_polarity"])
+    );
+}

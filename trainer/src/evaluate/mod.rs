@@ -14,7 +14,7 @@ use polyaspect_model::{
     domain::TextSample,
     encoder::in_batches,
     labels::plain_spelling,
-    metrics::{Answer, Attachments, Labelled, MaskScores, Mistake, Scores, answers},
+    metrics::{Answer, Attachments, Kind, Labelled, MaskScores, Mistake, Scores, answers},
 };
 use serde::Serialize;
 use serde_json::json;
@@ -124,8 +124,16 @@ pub fn evaluate_parser(model: &Model, path: &Path) -> Result<Attachments> {
 fn list_mistakes(model: &Model, options: &EvaluateOptions, output: &mut dyn Write) -> Result<()> {
     let sentences = read(model, &options.file)?;
     let answers = answers_of_file(model, &sentences, options.domain.as_deref())?;
+    // Where a corpus marks no terms, or no categories, those that the model finds are not mistakes.
+    let has_terms = sentences.iter().any(|sentence| !sentence.terms().is_empty());
+    let has_categories = sentences.iter().any(|sentence| sentence.judgements().next().is_some());
     for (number, (sentence, answer)) in (1..).zip(sentences.iter().zip(answers)) {
-        let mistakes = Mistake::all(sentence, &answer);
+        let mut mistakes = Mistake::all(sentence, &answer);
+        mistakes.retain(|mistake| match mistake.kind {
+            Kind::ExtraTerm => has_terms,
+            Kind::ExtraCategory => has_categories,
+            _ => true,
+        });
         if mistakes.is_empty() {
             continue;
         }
