@@ -3,7 +3,7 @@
 //! Only the large products of a step can be shared among threads, and those are half of its time. Shards
 //! keep every core busy from the first layer to the last gradient.
 
-use std::thread;
+use std::{collections::BTreeMap, thread};
 
 use burn::module::Module;
 use fastrand::Rng;
@@ -37,8 +37,8 @@ impl Shards {
         Self { count, pools: (0..pool_count).map(pool).collect() }
     }
 
-    /// The gradients of a batch's loss, and its figures for the log. A shard's gradients count by its
-    /// share of the examples.
+    /// The gradients of a batch's loss, and its figures for the log. In both, a shard counts by its share
+    /// of the examples.
     pub fn gradients<M: Module + Sync>(
         &self,
         network: &M,
@@ -50,43 +50,52 @@ impl Shards {
             let loss = loss_of(network, shard, random)?;
             let metrics = loss.metrics();
             let share = shard.len() as f64 / examples.len() as f64;
-            Ok((NamedGradients::of(network, (loss.total() * share).backward()), metrics))
+            Ok((NamedGradients::of(network, (loss.total() * share).backward()), (share, metrics)))
         };
         if self.pools.is_empty() {
-            return backward(network, examples, random);
+            let (gradients, (_, metrics)) = backward(network, examples, random)?;
+            return Ok((gradients, metrics));
         }
 
         let device = &network.devices()[0];
+        let jobs = (0..self.count.min(examples.len())).map(|first| {
+            // A batch is sorted by length, so taking turns gives each shard about the same work.
+            let shard = Vec::from_iter(examples.iter().copied().skip(first).step_by(self.count));
+            let mut random = random.fork();
+            // The copy shares the network's values, and has a graph of its own for its gradients.
+            let copy = network.clone().fork(device);
+            move || with_dropout_seed(random.u64(..), || backward(&copy, &shard, &mut random))
+        });
+        let (gradients, metrics): (Vec<_>, Vec<_>) = self.run(jobs).into_iter().collect::<Result<_>>()?;
+        Ok((NamedGradients::sum(gradients), weighted_mean(&metrics)))
+    }
+
+    /// The outcomes of some jobs, in their order. As many run at once as there are pools.
+    fn run<T: Send>(&self, mut jobs: impl ExactSizeIterator<Item = impl FnOnce() -> T + Send>) -> Vec<T> {
         let mut outcomes = Vec::new();
-        for round in Vec::from_iter(0..self.count.min(examples.len())).chunks(self.pools.len()) {
+        while jobs.len() > 0 {
             thread::scope(|scope| {
-                let mut threads = Vec::new();
-                for (&first, pool) in round.iter().zip(&self.pools) {
-                    // A batch is sorted by length, so taking turns gives each shard about the same work.
-                    let shard = Vec::from_iter(examples.iter().copied().skip(first).step_by(self.count));
-                    let mut random = random.fork();
-                    // The copy shares the network's values, and has a graph of its own for its gradients.
-                    let copy = network.clone().fork(device);
-                    let work =
-                        move || with_dropout_seed(random.u64(..), || backward(&copy, &shard, &mut random));
-                    threads.push(scope.spawn(|| pool.install(work)));
-                }
+                let with_pools = self.pools.iter().zip(&mut jobs);
+                let threads = Vec::from_iter(with_pools.map(|(pool, job)| scope.spawn(|| pool.install(job))));
                 outcomes
                     .extend(threads.into_iter().map(|thread| thread.join().expect("a shard does not panic")));
             });
         }
-        let (gradients, metrics): (Vec<_>, Vec<_>) = outcomes.into_iter().collect::<Result<_>>()?;
-        Ok((NamedGradients::sum(gradients), mean(&metrics)))
+        outcomes
     }
 }
 
-/// Each figure's mean over the shards that have it.
-fn mean(by_shard: &[Metrics]) -> Metrics {
-    let mean_of = |name| {
-        let figures = Vec::from_iter(by_shard.iter().filter_map(|metrics| metrics.get(name)));
-        (name, figures.iter().copied().sum::<f64>() / figures.len() as f64)
-    };
-    by_shard.iter().flat_map(Metrics::keys).copied().map(mean_of).collect()
+/// Each figure's mean over the shards that have it. Each shard's figures come after its weight.
+fn weighted_mean(by_shard: &[(f64, Metrics)]) -> Metrics {
+    let mut sums = BTreeMap::<_, (f64, f64)>::new();
+    for (weight, metrics) in by_shard {
+        for (&name, figure) in metrics {
+            let (total, total_weight) = sums.entry(name).or_default();
+            *total += weight * figure;
+            *total_weight += weight;
+        }
+    }
+    sums.into_iter().map(|(name, (total, total_weight))| (name, total / total_weight)).collect()
 }
 
 #[cfg(test)]
@@ -114,8 +123,7 @@ mod tests {
             let (gradients, metrics) =
                 shards.gradients(&weight, &[1, 2, 3, 4], &mut Rng::new(), mean_square).unwrap();
             assert_eq!(values(gradients.0[""].clone()), [45.0], "{count} shards");
-            // The log's figure is a plain mean over the shards, and three of them differ in size.
-            assert_eq!(metrics["loss"], if count == 3 { 64.5 } else { 67.5 });
+            assert_eq!(metrics["loss"], 67.5, "{count} shards");
         }
     }
 }
