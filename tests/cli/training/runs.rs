@@ -81,6 +81,33 @@ fn a_killed_run_resumes_to_the_same_bytes() {
     }
 }
 
+#[test]
+fn a_finished_run_can_be_refined_and_then_equals_one_that_was_meant_to_be() {
+    let scratch = Scratch::new();
+    let section = |rate| {
+        format!("[refining]\nencoder_rate = {rate}\nhead_rate = 3e-3\nsentences = {{ main = 900 }}\n[heads]")
+    };
+    let refining = section("3e-3");
+    let refined = [("epochs = 12", "epochs = 6\nchecks_per_epoch = 2"), ("[heads]", &refining)];
+    train(&scratch, "at-once", &refined).succeeds();
+
+    train(&scratch, "later", &refined[..1]).succeeds();
+    let unrefined = scratch.read("later/model.safetensors");
+    train(&scratch, "later", &refined).arg("--resume").killed_at("refining 29/");
+    train(&scratch, "later", &refined).arg("--resume").succeeds();
+    let model = scratch.read("later/model.safetensors");
+    assert!(model == scratch.read("at-once/model.safetensors") && model != unrefined);
+
+    // The second round starts where the first ended, with RATS at work.
+    let first_of = |stage, name| curve(&scratch, &format!("later/{stage}.metrics.jsonl"), "train", name)[0];
+    assert!(first_of("refining", "detector") < 0.8 * first_of("student", "detector"));
+    assert!(first_of("student", "keep_rate") == 1.0 && first_of("refining", "keep_rate") < 1.0);
+
+    train(&scratch, "later", &[refined[0], ("[heads]", &section("1e-3"))])
+        .arg("--resume")
+        .fails_with("`refining` has changed");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_full_disk_stops_a_run_and_leaves_its_last_checkpoint() {
@@ -146,7 +173,8 @@ fn a_broken_recipe_names_its_cause() {
 #[test]
 fn a_run_in_shards_learns_and_gives_the_same_bytes_on_any_threads_and_after_a_kill() {
     let scratch = Scratch::new();
-    let in_shards = [("frozen_layers = 1", "frozen_layers = 1\nshards = 2")];
+    let in_shards =
+        [("epochs = 3", "epochs = 3\nshards = 3"), ("frozen_layers = 1", "frozen_layers = 1\nshards = 2")];
     train(&scratch, "run", &in_shards).args(["--threads", "4"]).succeeds();
     assert_falls(&curve(&scratch, "run/student.metrics.jsonl", "train", "actions"), 0.85);
     train(&scratch, "broken", &in_shards).args(["--threads", "1"]).killed_at("student 50/");

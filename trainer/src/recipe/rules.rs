@@ -95,10 +95,12 @@ impl Recipe {
                 ("parser", "rate must be above 0", is_positive(parser.rate)),
             ]);
         }
+        let refining = self.refining();
         let stages = [
             ("teacher", self.teacher.as_ref()),
             ("labeller", self.labeller.as_ref()),
             ("student", Some(&self.student)),
+            ("refining", refining.as_ref()),
         ];
         for (section, training) in
             stages.into_iter().filter_map(|(section, training)| Some((section, training?)))

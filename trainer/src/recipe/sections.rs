@@ -138,6 +138,19 @@ impl Training {
     }
 }
 
+/// `[refining]`
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Refining {
+    /// The encoder's peak learning rate.
+    pub encoder_rate: f64,
+    /// The peak learning rate of the layers above it.
+    pub head_rate: f64,
+    /// How many sentences it draws from each corpus, after those of the first round. Default: all of each, once.
+    #[serde(default)]
+    pub sentences: BTreeMap<String, usize>,
+}
+
 /// `[labelling]`
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]

@@ -99,6 +99,8 @@ fn train(
     scores.insert("seconds".into(), started.elapsed().as_secs_f64().round());
     files::write_json(&run.out.join(SCORES_FILE), &scores)?;
     // A grid needs only the scores and the curves, and checkpoints are large.
-    fs::remove_file(checkpoint_path(&run.out, "student")).ok();
+    for stage in ["student", "refining"] {
+        fs::remove_file(checkpoint_path(&run.out, stage)).ok();
+    }
     Ok(true)
 }

@@ -21,7 +21,7 @@ pub const SCORES_FILE: &str = "scores.json";
 /// The folder of the labeller's run, inside the student's.
 pub const LABELLER_FOLDER: &str = "labeller";
 /// The stages that have a checkpoint and a log, in their order.
-pub const STAGES: [&str; 3] = ["parser", "teacher", "student"];
+pub const STAGES: [&str; 4] = ["parser", "teacher", "student", "refining"];
 /// A checkpoint has this key in its metadata if its recipe had to name each of our additions to get it.
 pub const ADDITIONS_ARE_NAMED: &str = "additions_are_named";
 

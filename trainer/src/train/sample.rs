@@ -14,6 +14,7 @@ use super::{
     run::Run,
     teacher::TeacherLogits,
 };
+use crate::recipe::Training;
 
 /// Where a recipe draws a set number of sentences, the original gets one more turn for each this many
 /// of its translations.
@@ -66,15 +67,36 @@ pub struct Sample {
     pub targets: Vec<(Subject, Target)>,
 }
 
-/// The samples of every epoch of a run's student.
-pub fn draw_samples(
+/// One round of a student's training. It has its own rise and fall of the learning rates, and its own checkpoint.
+pub struct Round {
+    /// Whether it is the second round, which refines the weights of the first.
+    pub is_refining: bool,
+    pub training: Training,
+    pub samples: Epochs<Sample>,
+}
+
+/// The rounds of a run's student, with their samples.
+pub fn draw_rounds(run: &Run, teacher_logits: Option<&TeacherLogits>) -> Vec<Round> {
+    let round = |training: Training, earlier: Option<&Training>| Round {
+        is_refining: earlier.is_some(),
+        samples: draw_samples(run, &training, earlier, teacher_logits),
+        training,
+    };
+    let mut rounds = vec![round(run.recipe.student.clone(), None)];
+    rounds.extend(run.recipe.refining().map(|training| round(training, Some(&run.recipe.student))));
+    rounds
+}
+
+fn draw_samples(
     Run { dataset, recipe, .. }: &Run,
+    training: &Training,
+    earlier: Option<&Training>,
     teacher_logits: Option<&TeacherLogits>,
 ) -> Epochs<Sample> {
-    dataset.draw(&recipe.student, recipe.seed, |at, sentence| {
+    dataset.draw(training, earlier, recipe.seed, |at, sentence| {
         let mut versions = versions_of(at, sentence, teacher_logits.and_then(|all| all.get(&at)));
         versions.retain(|sample| recipe.data.learn_from.includes(sample.language));
-        if !recipe.student.sentences.is_empty() {
+        if !training.sentences.is_empty() {
             if let Some(original) = versions.first().filter(|first| first.origin == TextOrigin::Original) {
                 let copies = versions.len().saturating_sub(2) / TRANSLATIONS_PER_ORIGINAL;
                 versions.extend(repeat_n(original.clone(), copies));

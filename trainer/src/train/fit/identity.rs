@@ -11,17 +11,24 @@ use crate::recipe::{BUILT_IN, Rtcld, Training, is_model_file};
 /// The settings that decide a stage's outcome, by the name that an error gives them. A missing one is null.
 pub type Identity = BTreeMap<String, Value>;
 
+/// The entry of a student's identity that holds the checksum of the encoder that it starts from.
+pub const ENCODER_WEIGHTS: &str = "encoder_weights";
+
 /// Gives the reason why a run cannot go on from a checkpoint, if there is one. `has_our_rules` says
 /// whether the checkpoint's release split text as this one does.
 pub fn check_unchanged(stored: Identity, current: &Identity, has_our_rules: bool) -> Result<(), String> {
     let mut stored = upgraded(stored);
-    // The built-in model changes with releases, and each one is known by its vocabulary. A run that
-    // started from one goes on with that model under any name.
+    // An earlier release stored no checksum of the encoder, so that one is taken on trust.
+    if let Some(checksum) = current.get(ENCODER_WEIGHTS) {
+        stored.entry(ENCODER_WEIGHTS.into()).or_insert(checksum.clone());
+    }
+    // The built-in model changes with releases. A run that started from one goes on with that model
+    // under any name.
     if student_encoder(&stored) == Some(BUILT_IN)
         && let Some(encoder) =
             student_encoder(current).filter(|&name| name == BUILT_IN || is_model_file(name))
     {
-        if stored.get("vocabulary") != current.get("vocabulary") {
+        if ["vocabulary", ENCODER_WEIGHTS].iter().any(|&name| stored.get(name) != current.get(name)) {
             return Err("cannot resume, because this run began from another release's built-in model. \
                 Set `encoder` to the path of that release's static/model.safetensors"
                 .into());
@@ -92,6 +99,21 @@ mod tests {
                 assert!(resume(encoder, 2).unwrap_err().contains("another release's built-in model"));
             }
             assert!(resume("someone/encoder", 1).unwrap_err().contains("`student` has changed"));
+        }
+    }
+
+    #[test]
+    fn other_weights_under_the_same_name_are_refused_unless_the_checkpoint_has_no_checksum() {
+        let identity = |encoder: &str, checksum: Option<u32>| {
+            let mut identity = Identity::from([("student".into(), json!({"encoder": encoder}))]);
+            identity.extend(checksum.map(|checksum| (ENCODER_WEIGHTS.into(), json!(checksum))));
+            identity
+        };
+        for (encoder, reason) in [(BUILT_IN, "another release's"), ("someone/encoder", ENCODER_WEIGHTS)] {
+            let resume =
+                |stored| check_unchanged(identity(encoder, stored), &identity(encoder, Some(1)), true);
+            assert_eq!([resume(Some(1)), resume(None)], [Ok(()), Ok(())]);
+            assert!(resume(Some(2)).unwrap_err().contains(reason));
         }
     }
 }

@@ -8,6 +8,6 @@ mod shards;
 mod stage;
 mod training_loop;
 
-pub use identity::Identity;
+pub use identity::{ENCODER_WEIGHTS, Identity};
 pub use stage::{Check, Plan, Stage, StepContext};
 pub use training_loop::fit;

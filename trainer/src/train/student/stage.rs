@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use burn::module::Module;
 use polyaspect_model::{
     encoder::Pieces,
     loss::Metrics,
@@ -20,10 +21,9 @@ use crate::{
     files,
     recipe::{Input, Rtcld},
     train::{
-        dataset::Epochs,
-        fit::{Check, Identity, Plan, Stage, StepContext, fit},
+        fit::{Check, ENCODER_WEIGHTS, Identity, Plan, Stage, StepContext, fit},
         run::Run,
-        sample::Sample,
+        sample::{Round, Sample},
     },
 };
 
@@ -34,25 +34,38 @@ const DECIDING_SCORES: [&str; 3] = ["term_f1", "category_f1", "polarity_accuracy
 /// size of a word's state.
 const CONVENTION_RATE_FACTOR: f64 = 10.0;
 
-/// Trains the student, and returns the weights that scored best on the development data.
-pub fn train_student(setup: &StudentSetup, samples: &Epochs<Sample>) -> Result<StudentNetwork> {
-    let stage = StudentStage { setup, samples, data: TrainingData::new(setup, &samples.examples)? };
+/// Trains the student, and returns the weights that scored best on the development data in the last round.
+pub fn train_student(setup: &StudentSetup, rounds: &[Round]) -> Result<StudentNetwork> {
     let has_native_text =
-        !setup.unlabelled_train.is_empty() || samples.examples.iter().any(Sample::is_native);
-    fit(setup.run, &stage, StudentNetwork::new(setup, has_native_text)?)
+        !setup.unlabelled_train.is_empty() || rounds[0].samples.examples.iter().any(Sample::is_native);
+    let mut network = StudentNetwork::new(setup, has_native_text)?;
+    for round in rounds {
+        let stage = StudentStage { setup, round, data: TrainingData::new(setup, &round.samples.examples)? };
+        network = fit(setup.run, &stage, network)?;
+    }
+    Ok(network.valid())
 }
 
 struct StudentStage<'a> {
     setup: &'a StudentSetup<'a>,
-    samples: &'a Epochs<Sample>,
+    round: &'a Round,
     data: TrainingData<'a>,
 }
 
 impl StudentStage<'_> {
+    /// RATS needs no second warm-up when the student is refined.
+    fn phase(&self, schedule: &Schedule) -> Phase {
+        if self.round.is_refining && self.setup.run.recipe.rtcld.rats {
+            Phase::Joint
+        } else {
+            schedule.phase()
+        }
+    }
+
     /// The samples' texts whose frozen states are needed more than once, by several steps or by the parser too.
     fn texts_read_twice(&self) -> impl Iterator<Item = &Pieces> {
         let mut readings = HashMap::<_, usize>::new();
-        for example in self.samples.ranges.iter().cloned().flatten() {
+        for example in self.round.samples.ranges.iter().cloned().flatten() {
             *readings.entry(&self.data.pieces[example]).or_default() += 1;
         }
         let has_parser = self.setup.backbone.parser.is_some();
@@ -61,17 +74,21 @@ impl StudentStage<'_> {
 }
 
 impl Stage for StudentStage<'_> {
-    const NAME: &'static str = "student";
     const IS_SHARED: bool = false;
     type Network = StudentNetwork;
     type State = Schedule;
 
+    fn name(&self) -> &'static str {
+        if self.round.is_refining { "refining" } else { "student" }
+    }
+
     fn plan(&self) -> Plan {
         let Run { recipe, student_seed, .. } = self.setup.run;
         let lengths = self.data.pieces.iter().map(Pieces::len).collect();
-        let mut plan = Plan::new(&recipe.student, *student_seed, self.samples.ranges.clone(), lengths);
+        let mut plan =
+            Plan::new(&self.round.training, *student_seed, self.round.samples.ranges.clone(), lengths);
         plan.rates.insert(0, ("heads.rats.", recipe.rtcld.policy_rate));
-        plan.rates.insert(0, ("conventions.", CONVENTION_RATE_FACTOR * recipe.student.head_rate));
+        plan.rates.insert(0, ("conventions.", CONVENTION_RATE_FACTOR * self.round.training.head_rate));
         plan
     }
 
@@ -94,12 +111,14 @@ impl Stage for StudentStage<'_> {
             ("rtcld", json!(rtcld)),
             ("joining", json!(recipe.joining())),
             ("vocabulary", json!(crc32fast::hash(backbone.frozen.vocabulary.definition().as_bytes()))),
+            (ENCODER_WEIGHTS, json!(backbone.frozen.checksum)),
             // An older checkpoint lacks the rest, so they are null where a recipe leaves them alone.
             ("task", json!(recipe.task_identity())),
             ("learn_from", null_if_default(&recipe.data.learn_from)),
             ("tan", null_if_default(&recipe.tan)),
             ("parser", json!(backbone.parser.as_ref().map(|parser| &parser.identity))),
             ("unlabelled", json!(unlabelled)),
+            ("refining", json!(self.round.is_refining.then_some(&self.round.training))),
             ("labeller", json!(recipe.labeller)),
             ("vocabulary.bits", json!(Some(recipe.vocabulary.bits).filter(|bits| FEW_BITS.contains(bits)))),
             ("answer.coherent", null_if_default(&recipe.answer.coherent)),
@@ -113,7 +132,7 @@ impl Stage for StudentStage<'_> {
 
     fn prepare(&self) -> Result<()> {
         let StudentSetup { run, backbone, names, unlabelled_train, unlabelled_development, .. } = self.setup;
-        let labelled = self.samples.ranges[0].len();
+        let labelled = self.round.samples.ranges[0].len();
         eprintln!("the student has {labelled} labelled and {} unlabelled sentences", unlabelled_train.len());
         backbone.cache(self.texts_read_twice().chain(unlabelled_train).chain(unlabelled_development))?;
         backbone.frozen.cache(names.iter().flatten())?;
@@ -135,7 +154,7 @@ impl Stage for StudentStage<'_> {
         schedule: &Schedule,
         context: StepContext,
     ) -> Result<(StudentNetwork, Metrics)> {
-        training_step(self.setup, &self.data, network, schedule.phase(), context)
+        training_step(self.setup, &self.data, network, self.phase(schedule), context)
     }
 
     fn check(&self, network: &StudentNetwork, schedule: &mut Schedule, progress: f64) -> Result<Check> {
@@ -148,7 +167,7 @@ impl Stage for StudentStage<'_> {
             && let Some(&loss) = metrics.get("polarity_loss")
         {
             // Weights from the warm-up have no trained RATS, so they are kept only if there will be no others.
-            if schedule.phase() == Phase::WarmUp && progress < 1.0 {
+            if self.phase(schedule) == Phase::WarmUp && progress < 1.0 {
                 score = None;
             }
             let warm_up = WarmUp { tolerance: rtcld.warm_up_tolerance, limit: rtcld.warm_up_limit };
