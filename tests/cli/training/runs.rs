@@ -100,7 +100,7 @@ fn a_finished_run_can_be_refined_and_then_equals_one_that_was_meant_to_be() {
 
     // The second round starts where the first ended, with RATS at work.
     let first_of = |stage, name| curve(&scratch, &format!("later/{stage}.metrics.jsonl"), "train", name)[0];
-    assert!(first_of("refining", "detector") < 0.8 * first_of("student", "detector"));
+    assert!(first_of("refining", "distillation") < 0.2 * first_of("student", "distillation"));
     assert!(first_of("student", "keep_rate") == 1.0 && first_of("refining", "keep_rate") < 1.0);
 
     train(&scratch, "later", &[refined[0], ("[heads]", &section("1e-3"))])
