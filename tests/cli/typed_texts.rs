@@ -85,10 +85,12 @@ const CONTRASTS: [(&str, &str, &str); 17] = [
     ("Phở rất ngon, nhưng nhân viên thô lỗ.", "Phở", "nhân viên"),
 ];
 
-/// An answer as short lines: its domain, and each term and aspect with its polarity.
+/// An answer as short lines: its domain, each term after its category, and each aspect. Those end in their polarity.
 fn findings(analysis: &Analysis) -> Vec<String> {
     let mut lines = Vec::from_iter(analysis.domain.iter().map(|domain| format!("domain {domain}")));
-    lines.extend(analysis.terms.iter().map(|term| format!("{} {}", term.text, term.polarity.name())));
+    for term in &analysis.terms {
+        lines.push(format!("{}: {} {}", term.category, term.text, term.polarity.name()));
+    }
     for aspect in &analysis.aspects {
         lines.push(format!("{} {}", aspect.aspect, aspect.polarity.map_or("not discussed", Polarity::name)));
     }
@@ -110,9 +112,14 @@ fn a_contrast_is_judged_rightly_in_seventeen_languages_unless_the_model_card_say
     let model = load_model(None, Backend::Cpu).unwrap();
     let requests = CONTRASTS.map(|(text, ..)| Request { text, ..Request::default() });
     for (analysis, (_, liked, disliked)) in model.analyze(&requests).unwrap().iter().zip(CONTRASTS) {
-        let terms = [format!("{liked} positive"), format!("{disliked} negative")];
-        let aspects = ["FOOD#QUALITY positive", "SERVICE#GENERAL negative"].map(String::from);
-        assert_agrees_with_the_model_card(analysis, findings(analysis)[1..] == [terms, aspects].concat());
+        let expected = [
+            "domain restaurants",
+            &format!("FOOD#QUALITY: {liked} positive"),
+            &format!("SERVICE#GENERAL: {disliked} negative"),
+            "FOOD#QUALITY positive",
+            "SERVICE#GENERAL negative",
+        ];
+        assert_agrees_with_the_model_card(analysis, findings(analysis) == expected);
     }
 }
 
