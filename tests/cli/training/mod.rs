@@ -5,6 +5,7 @@ mod lab;
 mod labeller;
 mod methods;
 mod recipes;
+mod refining;
 mod reproduce;
 mod runs;
 mod tutorial;

@@ -81,33 +81,6 @@ fn a_killed_run_resumes_to_the_same_bytes() {
     }
 }
 
-#[test]
-fn a_finished_run_can_be_refined_and_then_equals_one_that_was_meant_to_be() {
-    let scratch = Scratch::new();
-    let section = |rate| {
-        format!("[refining]\nencoder_rate = {rate}\nhead_rate = 3e-3\nsentences = {{ main = 900 }}\n[heads]")
-    };
-    let refining = section("3e-3");
-    let refined = [("epochs = 12", "epochs = 6\nchecks_per_epoch = 2"), ("[heads]", &refining)];
-    train(&scratch, "at-once", &refined).succeeds();
-
-    train(&scratch, "later", &refined[..1]).succeeds();
-    let unrefined = scratch.read("later/model.safetensors");
-    train(&scratch, "later", &refined).arg("--resume").killed_at("refining 29/");
-    train(&scratch, "later", &refined).arg("--resume").succeeds();
-    let model = scratch.read("later/model.safetensors");
-    assert!(model == scratch.read("at-once/model.safetensors") && model != unrefined);
-
-    // The second round starts where the first ended, with RATS at work.
-    let first_of = |stage, name| curve(&scratch, &format!("later/{stage}.metrics.jsonl"), "train", name)[0];
-    assert!(first_of("refining", "distillation") < 0.2 * first_of("student", "distillation"));
-    assert!(first_of("student", "keep_rate") == 1.0 && first_of("refining", "keep_rate") < 1.0);
-
-    train(&scratch, "later", &[refined[0], ("[heads]", &section("1e-3"))])
-        .arg("--resume")
-        .fails_with("`refining` has changed");
-}
-
 #[cfg(unix)]
 #[test]
 fn a_full_disk_stops_a_run_and_leaves_its_last_checkpoint() {

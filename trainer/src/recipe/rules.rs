@@ -61,6 +61,11 @@ impl Recipe {
             ("rtcld", "gamma must not be negative", is_weight(rtcld.gamma)),
             ("rtcld", "lambda must not be negative", is_weight(rtcld.lambda)),
             ("rtcld", "blind_weight must not be negative", is_weight(rtcld.blind_weight())),
+            (
+                "refining",
+                "rereading_weight must not be negative",
+                self.rereading_weight().is_none_or(is_weight),
+            ),
             ("rtcld", "samples must be 2 to 64", (2..=64).contains(&rtcld.samples)),
             ("rtcld", "policy_rate must be above 0", is_positive(rtcld.policy_rate)),
             ("rtcld", "warm_up_tolerance must be 0 to 1", is_share(rtcld.warm_up_tolerance)),
@@ -183,6 +188,18 @@ impl Recipe {
                 "heads",
                 "guided needs task = \"all\", which trains the detector",
                 !self.heads.guided || *task == Task::All,
+            ),
+            (
+                "refining",
+                "sentences may draw only from the corpora that [student] draws from",
+                self.refining().is_none_or(|refining| {
+                    names.iter().all(|name| self.student.uses(name) || !refining.uses(name))
+                }),
+            ),
+            (
+                "refining",
+                "rereading_weight needs RATS, and task = \"all\"",
+                self.rereading_weight().is_none() || (self.rtcld.rats && *task == Task::All),
             ),
             ("labeller", "it needs task = \"all\"", self.labeller.is_none() || *task == Task::All),
             (

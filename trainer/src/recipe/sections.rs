@@ -146,9 +146,10 @@ pub struct Refining {
     pub encoder_rate: f64,
     /// The peak learning rate of the layers above it.
     pub head_rate: f64,
-    /// How many sentences it draws from each corpus, after those of the first round. Default: all of each, once.
-    #[serde(default)]
-    pub sentences: BTreeMap<String, usize>,
+    /// How many sentences it draws from each corpus, after those of the first round. Default: as many again.
+    pub sentences: Option<BTreeMap<String, usize>>,
+    /// The weight of our rereading reward, which takes the blind reward's place. Default: no such reward.
+    pub rereading_weight: Option<f32>,
 }
 
 /// `[labelling]`

@@ -88,8 +88,14 @@ impl Recipe {
 
     /// How the student trains in its second round. That is one epoch, with the other settings of the first.
     pub(crate) fn refining(&self) -> Option<Training> {
-        let Refining { encoder_rate, head_rate, sentences } = self.refining.clone()?;
+        let Refining { encoder_rate, head_rate, sentences, .. } = self.refining.clone()?;
+        let sentences = sentences.unwrap_or_else(|| self.student.sentences.clone());
         Some(Training { encoder_rate, head_rate, sentences, epochs: 1, passes: None, ..self.student.clone() })
+    }
+
+    /// The weight of the rereading reward, if the second round has that.
+    pub(crate) fn rereading_weight(&self) -> Option<f32> {
+        self.refining.as_ref()?.rereading_weight
     }
 
     /// The recipe whose student is this one's labeller. It learns from labels alone, with no syntax,

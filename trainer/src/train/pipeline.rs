@@ -12,8 +12,7 @@ use super::{
     dataset::keep_two_way,
     labeller::label,
     run::Run,
-    sample::draw_rounds,
-    student::{StudentSetup, development_scores, export, score, train_student},
+    student::{StudentSetup, development_scores, draw_rounds, export, score, train_student},
     teacher::{TeacherOutput, read_examples, teacher_identity, train_teacher},
 };
 use crate::{

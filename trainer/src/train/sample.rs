@@ -67,27 +67,8 @@ pub struct Sample {
     pub targets: Vec<(Subject, Target)>,
 }
 
-/// One round of a student's training. It has its own rise and fall of the learning rates, and its own checkpoint.
-pub struct Round {
-    /// Whether it is the second round, which refines the weights of the first.
-    pub is_refining: bool,
-    pub training: Training,
-    pub samples: Epochs<Sample>,
-}
-
-/// The rounds of a run's student, with their samples.
-pub fn draw_rounds(run: &Run, teacher_logits: Option<&TeacherLogits>) -> Vec<Round> {
-    let round = |training: Training, earlier: Option<&Training>| Round {
-        is_refining: earlier.is_some(),
-        samples: draw_samples(run, &training, earlier, teacher_logits),
-        training,
-    };
-    let mut rounds = vec![round(run.recipe.student.clone(), None)];
-    rounds.extend(run.recipe.refining().map(|training| round(training, Some(&run.recipe.student))));
-    rounds
-}
-
-fn draw_samples(
+/// The samples of each epoch of a round. They follow those that an `earlier` round drew.
+pub fn draw_samples(
     Run { dataset, recipe, .. }: &Run,
     training: &Training,
     earlier: Option<&Training>,

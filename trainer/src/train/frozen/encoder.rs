@@ -40,8 +40,6 @@ pub struct FrozenEncoder {
     pub encoder: Encoder,
     /// A copy of `encoder` that records no gradients.
     pub without_autodiff: Encoder,
-    /// The checksum of its weights as they were loaded. A checkpoint does not hold those that stay frozen.
-    pub checksum: u32,
     /// The number of frozen layers.
     pub depth: usize,
     /// The trained model that the encoder came from, if it came from one.
@@ -80,7 +78,6 @@ impl FrozenEncoder {
             return Err(format!("it has {layers} layers, fewer than frozen_layers")).in_file(Path::new(name));
         }
         let mut encoder = encoder.truncated(*layers).freeze_lowest(depth);
-        let checksum = checksum_of(&encoder);
         // Beside low-rank corrections the frozen layers multiply in int8, and so give slightly other states.
         let mut kind = "states";
         if let Some(rank) = training.low_rank {
@@ -90,17 +87,16 @@ impl FrozenEncoder {
         let without_autodiff = encoder.valid();
         let folder = run.shared_folder(kind, &(name, depth, vocabulary.definition()))?;
         let states = folder.as_deref().map(stored_states).transpose()?.unwrap_or_default().into();
-        Ok(Self {
-            config,
-            vocabulary,
-            encoder,
-            without_autodiff,
-            checksum,
-            depth,
-            starting_model,
-            states,
-            folder,
-        })
+        Ok(Self { config, vocabulary, encoder, without_autodiff, depth, starting_model, states, folder })
+    }
+
+    /// The checksum of its weights as they were loaded. A checkpoint does not hold those that stay frozen.
+    pub fn checksum(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new();
+        for array in weights_of(&self.without_autodiff, Weights::All).into_values() {
+            hasher.update(&Vec::from_iter(array.into_floats().into_iter().flat_map(f32::to_le_bytes)));
+        }
+        hasher.finalize()
     }
 
     /// Splits a text into words, and those into pieces.
@@ -176,14 +172,6 @@ impl FrozenEncoder {
         let width = self.config.transformer.width;
         packing.ranges().iter().map(|rows| states[rows.start * width..rows.end * width].to_vec()).collect()
     }
-}
-
-fn checksum_of(encoder: &Encoder) -> u32 {
-    let mut hasher = crc32fast::Hasher::new();
-    for array in weights_of(encoder, Weights::All).into_values() {
-        hasher.update(&Vec::from_iter(array.into_floats().into_iter().flat_map(f32::to_le_bytes)));
-    }
-    hasher.finalize()
 }
 
 fn stored_states(folder: &Path) -> Result<HashMap<String, Vec<f32>>> {

@@ -21,7 +21,8 @@ use crate::{
     train::{
         dataset::Dataset,
         run::{LABELLER_FOLDER, MODEL_FILE, Run},
-        sample::{Round, TextOrigin},
+        sample::TextOrigin,
+        student::Round,
     },
 };
 

@@ -13,8 +13,13 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
-    batch::TrainingData, network::StudentNetwork, scoring::development_scores, setup::StudentSetup,
-    step::training_step,
+    batch::TrainingData,
+    network::StudentNetwork,
+    rereading::Rereader,
+    rounds::Round,
+    scoring::development_scores,
+    setup::StudentSetup,
+    step::{StepInputs, training_step},
 };
 use crate::{
     error::Result,
@@ -23,7 +28,7 @@ use crate::{
     train::{
         fit::{Check, ENCODER_WEIGHTS, Identity, Plan, Stage, StepContext, fit},
         run::Run,
-        sample::{Round, Sample},
+        sample::Sample,
     },
 };
 
@@ -40,7 +45,15 @@ pub fn train_student(setup: &StudentSetup, rounds: &[Round]) -> Result<StudentNe
         !setup.unlabelled_train.is_empty() || rounds[0].samples.examples.iter().any(Sample::is_native);
     let mut network = StudentNetwork::new(setup, has_native_text)?;
     for round in rounds {
-        let stage = StudentStage { setup, round, data: TrainingData::new(setup, &round.samples.examples)? };
+        let mut rereader = None;
+        if let Some(weight) = setup.run.recipe.rereading_weight().filter(|_| round.is_refining) {
+            rereader = Some(Rereader::new(setup, &network, weight)?);
+            // A policy that has learnt to drop "not" and "disappoint" is punished for keeping either alone,
+            // and would never come to keep both. So RATS starts afresh, keeping most words.
+            network.heads.rats = setup.fresh_heads()?.rats;
+        }
+        let data = TrainingData::new(setup, &round.samples.examples)?;
+        let stage = StudentStage { setup, round, data, rereader };
         network = fit(setup.run, &stage, network)?;
     }
     Ok(network.valid())
@@ -50,6 +63,7 @@ struct StudentStage<'a> {
     setup: &'a StudentSetup<'a>,
     round: &'a Round,
     data: TrainingData<'a>,
+    rereader: Option<Rereader>,
 }
 
 impl StudentStage<'_> {
@@ -79,7 +93,7 @@ impl Stage for StudentStage<'_> {
     type State = Schedule;
 
     fn name(&self) -> &'static str {
-        if self.round.is_refining { "refining" } else { "student" }
+        self.round.name()
     }
 
     fn plan(&self) -> Plan {
@@ -111,7 +125,7 @@ impl Stage for StudentStage<'_> {
             ("rtcld", json!(rtcld)),
             ("joining", json!(recipe.joining())),
             ("vocabulary", json!(crc32fast::hash(backbone.frozen.vocabulary.definition().as_bytes()))),
-            (ENCODER_WEIGHTS, json!(backbone.frozen.checksum)),
+            (ENCODER_WEIGHTS, json!(backbone.frozen.checksum())),
             // An older checkpoint lacks the rest, so they are null where a recipe leaves them alone.
             ("task", json!(recipe.task_identity())),
             ("learn_from", null_if_default(&recipe.data.learn_from)),
@@ -119,6 +133,7 @@ impl Stage for StudentStage<'_> {
             ("parser", json!(backbone.parser.as_ref().map(|parser| &parser.identity))),
             ("unlabelled", json!(unlabelled)),
             ("refining", json!(self.round.is_refining.then_some(&self.round.training))),
+            ("refining.rereading_weight", json!(self.rereader.as_ref().and(recipe.rereading_weight()))),
             ("labeller", json!(recipe.labeller)),
             ("vocabulary.bits", json!(Some(recipe.vocabulary.bits).filter(|bits| FEW_BITS.contains(bits)))),
             ("answer.coherent", null_if_default(&recipe.answer.coherent)),
@@ -154,7 +169,9 @@ impl Stage for StudentStage<'_> {
         schedule: &Schedule,
         context: StepContext,
     ) -> Result<(StudentNetwork, Metrics)> {
-        training_step(self.setup, &self.data, network, self.phase(schedule), context)
+        let Self { setup, data, rereader, .. } = self;
+        let inputs = StepInputs { setup, data, phase: self.phase(schedule), rereader: rereader.as_ref() };
+        training_step(inputs, network, context)
     }
 
     fn check(&self, network: &StudentNetwork, schedule: &mut Schedule, progress: f64) -> Result<Check> {
@@ -164,10 +181,11 @@ impl Stage for StudentStage<'_> {
             DECIDING_SCORES.iter().filter_map(|name| metrics.get(name).copied()).collect();
         let mut score = Some(deciding.iter().sum::<f64>() / deciding.len() as f64);
         if rtcld.rats
+            && self.phase(schedule) == Phase::WarmUp
             && let Some(&loss) = metrics.get("polarity_loss")
         {
             // Weights from the warm-up have no trained RATS, so they are kept only if there will be no others.
-            if self.phase(schedule) == Phase::WarmUp && progress < 1.0 {
+            if progress < 1.0 {
                 score = None;
             }
             let warm_up = WarmUp { tolerance: rtcld.warm_up_tolerance, limit: rtcld.warm_up_limit };

@@ -15,6 +15,7 @@ use polyaspect_model::{
 use super::{
     batch::{Batch, EncodedBatch, TrainingData},
     network::StudentNetwork,
+    rereading::Rereader,
     setup::StudentSetup,
 };
 use crate::{error::Result, recipe::Task, train::fit::StepContext};
@@ -30,27 +31,29 @@ const DETECTOR_WEIGHT: f64 = 0.5;
 const TERM_CATEGORY_WEIGHT: f64 = 0.3;
 const DOMAIN_WEIGHT: f64 = 0.2;
 
+/// What a step reads, besides the network and its examples.
+#[derive(Clone, Copy)]
+pub struct StepInputs<'a> {
+    pub setup: &'a StudentSetup<'a>,
+    pub data: &'a TrainingData<'a>,
+    pub phase: Phase,
+    /// The judge of the rereading reward, in a round that has it.
+    pub rereader: Option<&'a Rereader>,
+}
+
 /// Trains the network on one batch. Returns the updated network, and each term of the loss for the log.
 pub fn training_step(
-    setup: &StudentSetup,
-    data: &TrainingData,
+    inputs: StepInputs,
     network: StudentNetwork,
-    phase: Phase,
     context: StepContext,
 ) -> Result<(StudentNetwork, Metrics)> {
     // The loss is followed by one backward pass, and by one update of every weight with AdamW.
-    context.descend(network, |network, examples, random| loss(setup, data, network, phase, examples, random))
+    context.descend(network, |network, examples, random| loss(inputs, network, examples, random))
 }
 
 /// The loss of some examples: the weighted sum of all the heads' terms.
-fn loss(
-    setup: &StudentSetup,
-    data: &TrainingData,
-    network: &StudentNetwork,
-    phase: Phase,
-    examples: &[usize],
-    random: &mut Rng,
-) -> Result<Loss> {
+fn loss(inputs: StepInputs, network: &StudentNetwork, examples: &[usize], random: &mut Rng) -> Result<Loss> {
+    let StepInputs { setup, data, phase, rereader } = inputs;
     let recipe = &setup.run.recipe;
     let heads = &network.heads;
 
@@ -104,8 +107,11 @@ fn loss(
             objective.loss(&*student, &polarities, discriminator_loss, phase, random);
         loss.include(RTCLD_WEIGHT, rtcld_loss);
 
-        // 6. Our blind reward: each mask is judged once more, with the aspect hidden.
-        if settings.rats && settings.blind_weight() > 0.0 {
+        // 6. Our rereading reward or our blind one: each mask is judged once more, with the aspect hidden.
+        if let (Some(rereader), Some(episodes)) = (rereader, &mut episodes) {
+            let judges_loss = rereader.add_to(episodes, &objective, &polarities, &batch.samples)?;
+            loss.record("rereading", judges_loss.into());
+        } else if settings.rats && settings.blind_weight() > 0.0 {
             let weight = settings.blind_weight();
             let blind = match &network.word_reader {
                 Some(classifier) => {
