@@ -30,10 +30,7 @@ impl BlindReward<'_> {
     pub fn add_to(&self, episodes: &mut Episodes, objective: &Objective, batch: &PolarityBatch) {
         let blind_batch = self.hide_aspects(batch, Tensor::without_autodiff);
         let logits = self.classifier.valid().logits(&blind_batch, &episodes.masks);
-        let blind_losses = values(objective.student_losses(logits, batch).total() * self.weight);
-        for (student_loss, blind_loss) in episodes.student_losses.iter_mut().zip(blind_losses) {
-            *student_loss += blind_loss;
-        }
+        episodes.add_losses(self.weight, &values(objective.student_losses(logits, batch).total()));
     }
 
     /// The loss that trains the judge, on one random mask for each aspect.

@@ -9,6 +9,7 @@ mod coherence;
 mod conventions;
 mod detector;
 mod guidance;
+mod rereading_reward;
 mod thresholds;
 
 pub use blind_reward::BlindReward;
@@ -17,5 +18,6 @@ pub(crate) use coherence::{JudgedTerms, Spelling};
 pub use conventions::Conventions;
 pub use detector::{DetectionLabel, Detector, pool_close_categories};
 pub use guidance::GuidedStudent;
+pub use rereading_reward::RereadingReward;
 pub(crate) use thresholds::score_against;
 pub use thresholds::{Detections, LOWEST_THRESHOLD, best_threshold};

@@ -47,6 +47,15 @@ pub struct Episodes {
     pub student_losses: Vec<f32>,
 }
 
+impl Episodes {
+    /// Adds a further loss to the student's under each mask, which lowers that mask's reward.
+    pub fn add_losses(&mut self, weight: f32, losses: &[f32]) {
+        for (student_loss, loss) in self.student_losses.iter_mut().zip(losses) {
+            *student_loss += weight * loss;
+        }
+    }
+}
+
 /// The two terms of equation (6), each as `[masks, 1]`.
 pub struct StudentLosses {
     /// The cross-entropy against the label.

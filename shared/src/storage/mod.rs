@@ -9,5 +9,5 @@ mod weights;
 pub use archive::{Archive, Format, read_metadata, stated_length};
 pub use array::Array;
 pub use few_bits::FEW_BITS;
-pub(crate) use weights::load_weights_for;
 pub use weights::{ParamFunction, Weights, load_weights, map_params, weights_of};
+pub(crate) use weights::{in_int8, load_weights_for};

@@ -10,7 +10,10 @@ use burn::{
     tensor::{Device, Tensor, TensorData},
 };
 
-use super::array::{Array, Values};
+use super::{
+    archive::Archive,
+    array::{Array, Values},
+};
 use crate::{
     error::{Error, Result},
     ops::{Inputs, Int8Weights},
@@ -105,6 +108,13 @@ pub(crate) fn load_weights_for<M: Module>(
     let mut outcome = Ok(());
     let module = module.apply_reparameterization(Load { inputs, which, source, outcome: &mut outcome });
     outcome.map(|()| module)
+}
+
+/// A module as it would be after its weights went to a model file and back.
+pub(crate) fn in_int8<M: Module>(inputs: Inputs, module: M) -> Result<M> {
+    let module = module.materialize();
+    let mut archive = Archive { arrays: weights_of(&module, Weights::All), ..Archive::default() };
+    load_weights_for(inputs, module, Weights::All, |name| Ok(archive.take_array(name)?.quantised()))
 }
 
 struct Load<'a, S> {

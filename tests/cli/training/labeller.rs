@@ -62,12 +62,6 @@ fn the_stored_answers_hold_no_text_and_give_the_same_student_without_the_labelle
     let progress = progress_of(&mut train(&scratch, "more", &[with_answers, ("native = 6", "native = 8")]));
     assert!(progress.contains("the labeller has 2 sentences left"), "{progress}");
 
-    // A second round draws the sentences that the first left out, so those are new questions too.
-    let refining =
-        "[refining]\nencoder_rate = 1e-3\nhead_rate = 1e-3\nsentences = { main = 1, native = 3 }\n[heads]";
-    let progress = progress_of(&mut train(&scratch, "again", &[with_answers, ("[heads]", refining)]));
-    assert!(progress.contains("the labeller has 3 sentences left"), "{progress}");
-
     let without_mapping = ("categories = \"tests/fixtures/tiny-categories.toml\"", "");
     train(&scratch, "other", &[with_answers, without_mapping]).fails_with("other domains or categories");
 }

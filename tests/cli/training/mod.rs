@@ -5,7 +5,7 @@ mod lab;
 mod labeller;
 mod methods;
 mod recipes;
-mod refining;
 mod reproduce;
+mod rereading;
 mod runs;
 mod tutorial;

@@ -61,11 +61,7 @@ impl Recipe {
             ("rtcld", "gamma must not be negative", is_weight(rtcld.gamma)),
             ("rtcld", "lambda must not be negative", is_weight(rtcld.lambda)),
             ("rtcld", "blind_weight must not be negative", is_weight(rtcld.blind_weight())),
-            (
-                "refining",
-                "rereading_weight must not be negative",
-                self.rereading_weight().is_none_or(is_weight),
-            ),
+            ("rtcld", "rereading_weight must not be negative", is_weight(rtcld.rereading_weight)),
             ("rtcld", "samples must be 2 to 64", (2..=64).contains(&rtcld.samples)),
             ("rtcld", "policy_rate must be above 0", is_positive(rtcld.policy_rate)),
             ("rtcld", "warm_up_tolerance must be 0 to 1", is_share(rtcld.warm_up_tolerance)),
@@ -100,12 +96,10 @@ impl Recipe {
                 ("parser", "rate must be above 0", is_positive(parser.rate)),
             ]);
         }
-        let refining = self.refining();
         let stages = [
             ("teacher", self.teacher.as_ref()),
             ("labeller", self.labeller.as_ref()),
             ("student", Some(&self.student)),
-            ("refining", refining.as_ref()),
         ];
         for (section, training) in
             stages.into_iter().filter_map(|(section, training)| Some((section, training?)))
@@ -185,21 +179,14 @@ impl Recipe {
                 !self.rtcld.blind_to_context || self.rtcld.input == Input::Separate,
             ),
             (
+                "rtcld",
+                "rereading_weight needs separate input",
+                self.rtcld.rereading_weight == 0.0 || self.rtcld.input == Input::Separate,
+            ),
+            (
                 "heads",
                 "guided needs task = \"all\", which trains the detector",
                 !self.heads.guided || *task == Task::All,
-            ),
-            (
-                "refining",
-                "sentences may draw only from the corpora that [student] draws from",
-                self.refining().is_none_or(|refining| {
-                    names.iter().all(|name| self.student.uses(name) || !refining.uses(name))
-                }),
-            ),
-            (
-                "refining",
-                "rereading_weight needs RATS, and task = \"all\"",
-                self.rereading_weight().is_none() || (self.rtcld.rats && *task == Task::All),
             ),
             ("labeller", "it needs task = \"all\"", self.labeller.is_none() || *task == Task::All),
             (

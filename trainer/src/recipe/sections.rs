@@ -138,20 +138,6 @@ impl Training {
     }
 }
 
-/// `[refining]`
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Refining {
-    /// The encoder's peak learning rate.
-    pub encoder_rate: f64,
-    /// The peak learning rate of the layers above it.
-    pub head_rate: f64,
-    /// How many sentences it draws from each corpus, after those of the first round. Default: as many again.
-    pub sentences: Option<BTreeMap<String, usize>>,
-    /// The weight of our rereading reward, which takes the blind reward's place. Default: no such reward.
-    pub rereading_weight: Option<f32>,
-}
-
 /// `[labelling]`
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
@@ -219,6 +205,8 @@ pub struct Rtcld {
     pub blind_weight: Option<f32>,
     /// Whether the blind reward's judge sees the kept words without their context. Default false.
     pub blind_to_context: bool,
+    /// The weight of our rereading reward. Default 0, as in the paper.
+    pub rereading_weight: f32,
     /// Whether each category's vector starts from its names and is then learned, which spares
     /// encoding every name in every step. Default false.
     pub learned_categories: bool,
@@ -250,6 +238,7 @@ impl Default for Rtcld {
             samples: 4,
             blind_weight: None,
             blind_to_context: false,
+            rereading_weight: 0.0,
             learned_categories: false,
             policy_rate: 2e-3,
             warm_up_tolerance: 0.05,

@@ -11,8 +11,8 @@ use serde::Deserialize;
 use super::{
     data::{Data, Teaches, Unlabelled},
     sections::{
-        About, AnswerSettings, Joining, Labelling, ParserSettings, PhraseSettings, Refining, Rtcld,
-        TanSettings, Task, Training, Variation, VocabularySettings,
+        About, AnswerSettings, Joining, Labelling, ParserSettings, PhraseSettings, Rtcld, TanSettings, Task,
+        Training, Variation, VocabularySettings,
     },
 };
 
@@ -51,8 +51,6 @@ pub struct Recipe {
     pub labelling: Labelling,
     /// How the multilingual student trains.
     pub student: Training,
-    /// A second round of the student's training, which begins with the best weights of the first.
-    pub refining: Option<Refining>,
     /// The student's vocabulary.
     #[serde(default)]
     pub vocabulary: VocabularySettings,
@@ -86,18 +84,6 @@ impl Recipe {
         }
     }
 
-    /// How the student trains in its second round. That is one epoch, with the other settings of the first.
-    pub(crate) fn refining(&self) -> Option<Training> {
-        let Refining { encoder_rate, head_rate, sentences, .. } = self.refining.clone()?;
-        let sentences = sentences.unwrap_or_else(|| self.student.sentences.clone());
-        Some(Training { encoder_rate, head_rate, sentences, epochs: 1, passes: None, ..self.student.clone() })
-    }
-
-    /// The weight of the rereading reward, if the second round has that.
-    pub(crate) fn rereading_weight(&self) -> Option<f32> {
-        self.refining.as_ref()?.rereading_weight
-    }
-
     /// The recipe whose student is this one's labeller. It learns from labels alone, with no syntax,
     /// masks or adversaries, and keeps its whole vocabulary.
     pub(crate) fn of_labeller(&self) -> Option<Self> {
@@ -106,7 +92,6 @@ impl Recipe {
             answer: AnswerSettings::default(),
             phrases: PhraseSettings::default(),
             labeller: None,
-            refining: None,
             labelling: Labelling::default(),
             teacher: None,
             parser: None,

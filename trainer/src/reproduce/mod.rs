@@ -19,7 +19,7 @@ use crate::{
     error::InFile,
     files,
     recipe::Locations,
-    train::{GridCache, Run, SCORES_FILE, STUDENT_ROUNDS, checkpoint_path, train_task},
+    train::{GridCache, Run, SCORES_FILE, checkpoint_path, train_task},
 };
 
 /// The options of `polyaspect reproduce`.
@@ -99,8 +99,6 @@ fn train(
     scores.insert("seconds".into(), started.elapsed().as_secs_f64().round());
     files::write_json(&run.out.join(SCORES_FILE), &scores)?;
     // A grid needs only the scores and the curves, and checkpoints are large.
-    for stage in STUDENT_ROUNDS {
-        fs::remove_file(checkpoint_path(&run.out, stage)).ok();
-    }
+    fs::remove_file(checkpoint_path(&run.out, "student")).ok();
     Ok(true)
 }

@@ -20,4 +20,4 @@ mod teacher;
 pub use command::{TrainOptions, train};
 pub use pipeline::EarlyStage;
 pub(crate) use pipeline::{GridCache, TaskScores, train_task};
-pub(crate) use run::{Run, SCORES_FILE, STUDENT_ROUNDS, checkpoint_path};
+pub(crate) use run::{Run, SCORES_FILE, checkpoint_path};

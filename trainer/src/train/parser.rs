@@ -56,7 +56,7 @@ impl TrainedParser {
                 "[parser]: one treebank needs {HOLD_OUT_EVERY} sentences or more"
             )));
         }
-        let network = fit(run, &stage, untrained)?.valid().to_device(&Device::flex());
+        let network = fit(run, &stage, untrained)?.to_device(&Device::flex());
         frozen.evict(stage.texts());
         Ok(Self { config, network, identity: files::digest(stage.identity()) })
     }
@@ -118,12 +118,9 @@ impl ParserStage<'_> {
 }
 
 impl Stage for ParserStage<'_> {
+    const NAME: &'static str = "parser";
     type Network = Parser;
     type State = ();
-
-    fn name(&self) -> &'static str {
-        "parser"
-    }
 
     fn plan(&self) -> Plan {
         Plan {

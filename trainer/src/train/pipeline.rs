@@ -12,7 +12,8 @@ use super::{
     dataset::keep_two_way,
     labeller::label,
     run::Run,
-    student::{StudentSetup, development_scores, draw_rounds, export, score, train_student},
+    sample::draw_samples,
+    student::{StudentSetup, development_scores, export, score, train_student},
     teacher::{TeacherOutput, read_examples, teacher_identity, train_teacher},
 };
 use crate::{
@@ -39,10 +40,10 @@ pub fn train_model(run: &Run) -> Result<Model> {
     let examples = read_examples(run)?;
     let backbone = Backbone::new(run)?;
     let teacher = train_teacher(run, examples.clone())?;
-    let mut rounds = draw_rounds(run, teacher.as_ref().map(|teacher| &teacher.logits));
-    let labellers_records = label(run, &mut rounds, &examples, train_model)?;
+    let mut samples = draw_samples(run, teacher.as_ref().map(|teacher| &teacher.logits));
+    let labellers_records = label(run, &mut samples.examples, &examples, train_model)?;
     let setup = StudentSetup::new(run, &backbone)?;
-    let model = export(&setup, &train_student(&setup, &rounds)?)?;
+    let model = export(&setup, &train_student(&setup, &samples)?)?;
     Ok(Model { teacher_records: teacher.map_or(labellers_records, |teacher| teacher.records), ..model })
 }
 
@@ -52,7 +53,7 @@ pub fn train_early_stage(run: &Run, stage: EarlyStage) -> Result<()> {
         EarlyStage::Parser => Backbone::new(run).map(drop),
         EarlyStage::Teacher => train_teacher(run, vec![]).map(drop),
         EarlyStage::Labeller => {
-            label(run, &mut draw_rounds(run, None), &read_examples(run)?, train_model).map(drop)
+            label(run, &mut draw_samples(run, None).examples, &read_examples(run)?, train_model).map(drop)
         }
     }
 }
@@ -109,9 +110,9 @@ pub fn train_task(run: &Run, cache: &mut GridCache) -> Result<TaskScores> {
     if !cache.teachers.contains_key(&key) {
         cache.teachers.insert(key.clone(), train_teacher(run, vec![])?);
     }
-    let rounds = draw_rounds(run, cache.teachers[&key].as_ref().map(|teacher| &teacher.logits));
+    let samples = draw_samples(run, cache.teachers[&key].as_ref().map(|teacher| &teacher.logits));
     let setup = StudentSetup::new(run, backbone)?;
-    let network = train_student(&setup, &rounds)?;
+    let network = train_student(&setup, &samples)?;
     record("development", development_scores(&setup, &network)?);
     for (name, path) in &tests {
         let mut sentences: Vec<Labelled> =

@@ -20,10 +20,8 @@ pub const MODEL_FILE: &str = "model.safetensors";
 pub const SCORES_FILE: &str = "scores.json";
 /// The folder of the labeller's run, inside the student's.
 pub const LABELLER_FOLDER: &str = "labeller";
-/// The stages before the student that have a checkpoint and a log, in their order.
-const EARLY_STAGES: [&str; 2] = ["parser", "teacher"];
-/// The student's rounds, which have them too.
-pub const STUDENT_ROUNDS: [&str; 2] = ["student", "refining"];
+/// The stages that have a checkpoint and a log, in their order.
+pub const STAGES: [&str; 3] = ["parser", "teacher", "student"];
 /// A checkpoint has this key in its metadata if its recipe had to name each of our additions to get it.
 pub const ADDITIONS_ARE_NAMED: &str = "additions_are_named";
 
@@ -86,10 +84,5 @@ pub fn log_path(out: &Path, stage: &str) -> PathBuf {
 /// A checkpoint of any stage, if a run has begun in this folder.
 pub fn existing_checkpoint(out: &Path) -> Option<PathBuf> {
     let of_labeller = checkpoint_path(&out.join(LABELLER_FOLDER), "student");
-    stages().map(|stage| checkpoint_path(out, stage)).chain([of_labeller]).find(|path| path.exists())
-}
-
-/// Every stage that may have a checkpoint and a log, in their order.
-pub fn stages() -> impl Iterator<Item = &'static str> {
-    EARLY_STAGES.into_iter().chain(STUDENT_ROUNDS)
+    STAGES.iter().map(|stage| checkpoint_path(out, stage)).chain([of_labeller]).find(|path| path.exists())
 }

@@ -14,7 +14,6 @@ use super::{
     run::Run,
     teacher::TeacherLogits,
 };
-use crate::recipe::Training;
 
 /// Where a recipe draws a set number of sentences, the original gets one more turn for each this many
 /// of its translations.
@@ -67,17 +66,15 @@ pub struct Sample {
     pub targets: Vec<(Subject, Target)>,
 }
 
-/// The samples of each epoch of a round. They follow those that an `earlier` round drew.
+/// The samples of every epoch of a run's student.
 pub fn draw_samples(
     Run { dataset, recipe, .. }: &Run,
-    training: &Training,
-    earlier: Option<&Training>,
     teacher_logits: Option<&TeacherLogits>,
 ) -> Epochs<Sample> {
-    dataset.draw(training, earlier, recipe.seed, |at, sentence| {
+    dataset.draw(&recipe.student, recipe.seed, |at, sentence| {
         let mut versions = versions_of(at, sentence, teacher_logits.and_then(|all| all.get(&at)));
         versions.retain(|sample| recipe.data.learn_from.includes(sample.language));
-        if !training.sentences.is_empty() {
+        if !recipe.student.sentences.is_empty() {
             if let Some(original) = versions.first().filter(|first| first.origin == TextOrigin::Original) {
                 let copies = versions.len().saturating_sub(2) / TRANSLATIONS_PER_ORIGINAL;
                 versions.extend(repeat_n(original.clone(), copies));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use burn::{module::Module, tensor::Tensor};
+use burn::tensor::Tensor;
 use polyaspect_model::{
     analysis::{Logits, Polarity},
     encoder::{Pieces, in_batches},
@@ -63,14 +63,14 @@ pub fn train_teacher(run: &Run, examples: Vec<ExamplePair>) -> Result<Option<Tea
     let frozen = &FrozenEncoder::load(run, training, Ok)?;
     let pairs_of = |sentence: &TrainingSentence| sentence_pairs(run, frozen, sentence);
 
-    let drawn = dataset.draw(training, None, recipe.seed, |at, _| vec![at]);
+    let drawn = dataset.draw(training, recipe.seed, |at, _| vec![at]);
     let train = drawn.try_flat_map(|&at| pairs_of(&dataset.train[at]))?;
     let mut development = Vec::new();
     for sentence in training.checked(dataset.development_for(training).collect()) {
         development.extend(pairs_of(sentence)?);
     }
     let stage = TeacherStage { run, training, frozen, train, development };
-    let teacher = fit(run, &stage, Teacher::new(frozen.encoder.clone(), &frozen.config, device))?.valid();
+    let teacher = fit(run, &stage, Teacher::new(frozen.encoder.clone(), &frozen.config, device))?;
 
     let learned_from = BTreeSet::from_iter(drawn.examples);
     let mut questions = Vec::new();
@@ -141,12 +141,9 @@ impl TeacherStage<'_> {
 }
 
 impl Stage for TeacherStage<'_> {
+    const NAME: &'static str = "teacher";
     type Network = Teacher;
     type State = ();
-
-    fn name(&self) -> &'static str {
-        "teacher"
-    }
 
     fn plan(&self) -> Plan {
         let lengths = self.train.examples.iter().map(|pair| pair.pieces.len()).collect();

@@ -107,11 +107,9 @@ impl Dataset {
     }
 
     /// The epochs of a stage. `examples_of` gives the examples of a training sentence, after its index.
-    /// In each corpus the draws go on where those of the `earlier` stage stopped.
     pub fn draw<T: Clone>(
         &self,
         training: &Training,
-        earlier: Option<&Training>,
         seed: u64,
         examples_of: impl Fn(usize, &TrainingSentence) -> Vec<T>,
     ) -> Epochs<T> {
@@ -126,9 +124,7 @@ impl Dataset {
         let mut corpora = Vec::new();
         for (corpus, name) in self.corpora.iter().enumerate().filter(|(_, name)| training.uses(name)) {
             let random = Rng::with_seed(seed ^ (corpus as u64) << 32);
-            let drawn = earlier.and_then(|earlier| Some(earlier.sentences.get(name)? * earlier.epochs));
-            let turns = in_turns(by_sentence(corpus), random).skip(drawn.unwrap_or(0));
-            corpora.push((turns, training.sentences[name]));
+            corpora.push((in_turns(by_sentence(corpus), random), training.sentences[name]));
         }
         Epochs::drawn(corpora, training.epochs, training.passes.unwrap_or(1))
     }

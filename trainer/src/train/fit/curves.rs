@@ -9,7 +9,7 @@ use crate::{
     error::{InFile, Result},
     files,
     plot::{Line, Point, chart},
-    train::run::{log_path, stages},
+    train::run::{STAGES, log_path},
 };
 
 const HEAD: &str = r#"<!doctype html>
@@ -39,11 +39,12 @@ struct Entry {
 /// Writes `curves.html` from the logs in a folder.
 pub fn write(out: &Path) -> Result<()> {
     let mut html = String::from(HEAD);
-    for (stage, path) in stages().map(|stage| (stage, log_path(out, stage))).filter(|(_, path)| path.exists())
+    for (stage, path) in
+        STAGES.map(|stage| (stage, log_path(out, stage))).iter().filter(|(_, path)| path.exists())
     {
         let entries: serde_json::Result<Vec<_>> =
-            files::read_text(&path)?.lines().map(serde_json::from_str).collect();
-        html += &format!("<h2>Stage: {stage}</h2>\n<div>\n{}</div>\n", charts(&entries.in_file(&path)?));
+            files::read_text(path)?.lines().map(serde_json::from_str).collect();
+        html += &format!("<h2>The {stage}</h2>\n<div>\n{}</div>\n", charts(&entries.in_file(path)?));
     }
     files::write_bytes(&out.join("curves.html"), html.as_bytes())
 }

@@ -18,13 +18,12 @@ use crate::{
 
 /// What differs between the training of the parser, the teacher and the student.
 pub trait Stage {
+    const NAME: &'static str;
     /// Whether the runs of a grid that agree on the stage's identity train it only once.
     const IS_SHARED: bool = true;
     type Network: Module;
     /// What the stage remembers from one check to the next.
     type State: Default + Serialize + DeserializeOwned;
-
-    fn name(&self) -> &'static str;
 
     fn plan(&self) -> Plan;
 

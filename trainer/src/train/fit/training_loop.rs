@@ -27,13 +27,11 @@ const RATE_WARM_UP: f64 = 0.1;
 const POOL_BATCHES: usize = 8;
 
 /// Trains, from the last checkpoint if there is one, and returns the weights that scored best.
-/// They are on the training device still, so that another stage can go on from them.
 pub fn fit<S: Stage>(run: &Run, stage: &S, network: S::Network) -> Result<S::Network> {
-    let name = stage.name();
     let plan = stage.plan();
     let steps = plan_steps(&plan);
     let identity = stage.identity();
-    let shared = if S::IS_SHARED { run.shared_folder(name, &identity)? } else { None };
+    let shared = if S::IS_SHARED { run.shared_folder(S::NAME, &identity)? } else { None };
     let _lock = shared.as_deref().map(wait_for_other_processes).transpose()?;
     let out = shared.as_ref().unwrap_or(&run.out);
 
@@ -41,19 +39,19 @@ pub fn fit<S: Stage>(run: &Run, stage: &S, network: S::Network) -> Result<S::Net
     run.device.seed(plan.seed);
     weights_of(&network, Weights::Trained);
 
-    let path = checkpoint_path(out, name);
+    let path = checkpoint_path(out, S::NAME);
     let (mut saved, mut network) = Checkpoint::<S::State>::open(&path, identity, network)?;
     // An earlier release may have planned a few steps fewer for a stage that it finished.
     let steps_taken = if saved.is_finished { steps.len() } else { saved.progress.step };
     if steps_taken < steps.len() {
         stage.prepare()?;
     }
-    let mut reporter = Reporter::new(name, out, steps_taken, steps.len());
+    let mut reporter = Reporter::new(S::NAME, out, steps_taken, steps.len());
     reporter.write(&saved.progress.log)?;
     let shards = Shards::new(plan.shards);
 
     for (step, PlannedStep { examples, ends_with_check }) in (1..).zip(&steps).skip(steps_taken) {
-        let diverged = || Error::Diverged { stage: name, step };
+        let diverged = || Error::Diverged { stage: S::NAME, step };
         let mut random = seeded(plan.seed, Purpose::Step, step);
         run.device.seed(random.u64(..));
         let context = StepContext {
@@ -85,7 +83,7 @@ pub fn fit<S: Stage>(run: &Run, stage: &S, network: S::Network) -> Result<S::Net
             saved.write(&path, unfinished, run.has_earlier_defaults)?;
         }
     }
-    saved.into_best(&path, network)
+    Ok(saved.into_best(&path, network)?.valid())
 }
 
 /// Another process of a grid may be training the same shared stage. The folder stays locked until the

@@ -21,8 +21,7 @@ use crate::{
     train::{
         dataset::Dataset,
         run::{LABELLER_FOLDER, MODEL_FILE, Run},
-        sample::TextOrigin,
-        student::Round,
+        sample::{Sample, TextOrigin},
     },
 };
 
@@ -36,7 +35,7 @@ const CHUNK_QUESTIONS: usize = 4096;
 /// has all the answers.
 pub fn label(
     run: &Run,
-    rounds: &mut [Round],
+    samples: &mut [Sample],
     examples: &[ExamplePair],
     train: fn(&Run) -> Result<Model>,
 ) -> Result<Vec<TeacherRecord>> {
@@ -44,7 +43,6 @@ pub fn label(
     let labels = &run.dataset.inventory.labels;
     let examples = if run.recipe.labelling.is_teacher { examples } else { &[] };
 
-    let samples = Vec::from_iter(rounds.iter_mut().flat_map(|round| &mut round.samples.examples));
     let of_samples = samples
         .iter()
         .flat_map(|sample| [Question::for_teacher(run, sample), Question::for_gaps(run, sample)]);

@@ -6,8 +6,6 @@ mod batch;
 mod export;
 mod network;
 mod questions;
-mod rereading;
-mod rounds;
 mod scoring;
 mod setup;
 mod stage;
@@ -15,7 +13,6 @@ mod step;
 mod thresholds;
 
 pub use export::export;
-pub use rounds::{Round, draw_rounds};
 pub use scoring::{development_scores, score};
 pub use setup::StudentSetup;
 pub use stage::train_student;

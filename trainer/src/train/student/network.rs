@@ -43,12 +43,12 @@ pub struct StudentNetwork {
 impl StudentNetwork {
     /// The network before training. Without native text in a target language it has no discriminators.
     pub fn new(setup: &StudentSetup, has_native_text: bool) -> Result<Self> {
-        let Run { recipe, device, student_seed, .. } = setup.run;
+        let Run { recipe, device, dataset, student_seed, .. } = setup.run;
         let frozen = &setup.backbone.frozen;
         let sizes = &setup.heads;
         let width = frozen.config.transformer.width;
 
-        let mut heads = setup.fresh_heads()?;
+        let mut heads = sizes.init(setup.tan, dataset.inventory.labels.domains.len(), width, device)?;
         if let Some(model) = &frozen.starting_model {
             // Copying reads the fresh weights, which is when Burn draws them.
             device.seed(*student_seed);

@@ -3,7 +3,7 @@
 use burn::tensor::{Device, Tensor};
 use polyaspect_model::{
     encoder::{Encoder, Pieces, word_states},
-    model::{Heads, HeadsConfig},
+    model::HeadsConfig,
     packed::{Packed, Packing},
     tan::TanDesign,
 };
@@ -53,13 +53,6 @@ impl<'a> StudentSetup<'a> {
                 &discriminated(&run.dataset.unlabelled.development).into_iter().cloned().collect(),
             )?,
         })
-    }
-
-    /// Heads that have not trained.
-    pub fn fresh_heads(&self) -> Result<Heads> {
-        let domains = self.run.dataset.inventory.labels.domains.len();
-        let width = self.backbone.frozen.config.transformer.width;
-        Ok(self.heads.init(self.tan, domains, width, &self.run.device)?)
     }
 
     /// The state of each word of some texts.

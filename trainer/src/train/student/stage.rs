@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use burn::module::Module;
 use polyaspect_model::{
     encoder::Pieces,
     loss::Metrics,
@@ -13,19 +12,15 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
-    batch::TrainingData,
-    network::StudentNetwork,
-    rereading::Rereader,
-    rounds::Round,
-    scoring::development_scores,
-    setup::StudentSetup,
-    step::{StepInputs, training_step},
+    batch::TrainingData, network::StudentNetwork, scoring::development_scores, setup::StudentSetup,
+    step::training_step,
 };
 use crate::{
     error::Result,
     files,
     recipe::{Input, Rtcld},
     train::{
+        dataset::Epochs,
         fit::{Check, ENCODER_WEIGHTS, Identity, Plan, Stage, StepContext, fit},
         run::Run,
         sample::Sample,
@@ -39,47 +34,25 @@ const DECIDING_SCORES: [&str; 3] = ["term_f1", "category_f1", "polarity_accuracy
 /// size of a word's state.
 const CONVENTION_RATE_FACTOR: f64 = 10.0;
 
-/// Trains the student, and returns the weights that scored best on the development data in the last round.
-pub fn train_student(setup: &StudentSetup, rounds: &[Round]) -> Result<StudentNetwork> {
+/// Trains the student, and returns the weights that scored best on the development data.
+pub fn train_student(setup: &StudentSetup, samples: &Epochs<Sample>) -> Result<StudentNetwork> {
+    let stage = StudentStage { setup, samples, data: TrainingData::new(setup, &samples.examples)? };
     let has_native_text =
-        !setup.unlabelled_train.is_empty() || rounds[0].samples.examples.iter().any(Sample::is_native);
-    let mut network = StudentNetwork::new(setup, has_native_text)?;
-    for round in rounds {
-        let mut rereader = None;
-        if let Some(weight) = setup.run.recipe.rereading_weight().filter(|_| round.is_refining) {
-            rereader = Some(Rereader::new(setup, &network, weight)?);
-            // A policy that has learnt to drop "not" and "disappoint" is punished for keeping either alone,
-            // and would never come to keep both. So RATS starts afresh, keeping most words.
-            network.heads.rats = setup.fresh_heads()?.rats;
-        }
-        let data = TrainingData::new(setup, &round.samples.examples)?;
-        let stage = StudentStage { setup, round, data, rereader };
-        network = fit(setup.run, &stage, network)?;
-    }
-    Ok(network.valid())
+        !setup.unlabelled_train.is_empty() || samples.examples.iter().any(Sample::is_native);
+    fit(setup.run, &stage, StudentNetwork::new(setup, has_native_text)?)
 }
 
 struct StudentStage<'a> {
     setup: &'a StudentSetup<'a>,
-    round: &'a Round,
+    samples: &'a Epochs<Sample>,
     data: TrainingData<'a>,
-    rereader: Option<Rereader>,
 }
 
 impl StudentStage<'_> {
-    /// RATS needs no second warm-up when the student is refined.
-    fn phase(&self, schedule: &Schedule) -> Phase {
-        if self.round.is_refining && self.setup.run.recipe.rtcld.rats {
-            Phase::Joint
-        } else {
-            schedule.phase()
-        }
-    }
-
     /// The samples' texts whose frozen states are needed more than once, by several steps or by the parser too.
     fn texts_read_twice(&self) -> impl Iterator<Item = &Pieces> {
         let mut readings = HashMap::<_, usize>::new();
-        for example in self.round.samples.ranges.iter().cloned().flatten() {
+        for example in self.samples.ranges.iter().cloned().flatten() {
             *readings.entry(&self.data.pieces[example]).or_default() += 1;
         }
         let has_parser = self.setup.backbone.parser.is_some();
@@ -88,21 +61,17 @@ impl StudentStage<'_> {
 }
 
 impl Stage for StudentStage<'_> {
+    const NAME: &'static str = "student";
     const IS_SHARED: bool = false;
     type Network = StudentNetwork;
     type State = Schedule;
 
-    fn name(&self) -> &'static str {
-        self.round.name()
-    }
-
     fn plan(&self) -> Plan {
         let Run { recipe, student_seed, .. } = self.setup.run;
         let lengths = self.data.pieces.iter().map(Pieces::len).collect();
-        let mut plan =
-            Plan::new(&self.round.training, *student_seed, self.round.samples.ranges.clone(), lengths);
+        let mut plan = Plan::new(&recipe.student, *student_seed, self.samples.ranges.clone(), lengths);
         plan.rates.insert(0, ("heads.rats.", recipe.rtcld.policy_rate));
-        plan.rates.insert(0, ("conventions.", CONVENTION_RATE_FACTOR * self.round.training.head_rate));
+        plan.rates.insert(0, ("conventions.", CONVENTION_RATE_FACTOR * recipe.student.head_rate));
         plan
     }
 
@@ -132,8 +101,6 @@ impl Stage for StudentStage<'_> {
             ("tan", null_if_default(&recipe.tan)),
             ("parser", json!(backbone.parser.as_ref().map(|parser| &parser.identity))),
             ("unlabelled", json!(unlabelled)),
-            ("refining", json!(self.round.is_refining.then_some(&self.round.training))),
-            ("refining.rereading_weight", json!(self.rereader.as_ref().and(recipe.rereading_weight()))),
             ("labeller", json!(recipe.labeller)),
             ("vocabulary.bits", json!(Some(recipe.vocabulary.bits).filter(|bits| FEW_BITS.contains(bits)))),
             ("answer.coherent", null_if_default(&recipe.answer.coherent)),
@@ -147,7 +114,7 @@ impl Stage for StudentStage<'_> {
 
     fn prepare(&self) -> Result<()> {
         let StudentSetup { run, backbone, names, unlabelled_train, unlabelled_development, .. } = self.setup;
-        let labelled = self.round.samples.ranges[0].len();
+        let labelled = self.samples.ranges[0].len();
         eprintln!("the student has {labelled} labelled and {} unlabelled sentences", unlabelled_train.len());
         backbone.cache(self.texts_read_twice().chain(unlabelled_train).chain(unlabelled_development))?;
         backbone.frozen.cache(names.iter().flatten())?;
@@ -169,9 +136,7 @@ impl Stage for StudentStage<'_> {
         schedule: &Schedule,
         context: StepContext,
     ) -> Result<(StudentNetwork, Metrics)> {
-        let Self { setup, data, rereader, .. } = self;
-        let inputs = StepInputs { setup, data, phase: self.phase(schedule), rereader: rereader.as_ref() };
-        training_step(inputs, network, context)
+        training_step(self.setup, &self.data, network, schedule.phase(), context)
     }
 
     fn check(&self, network: &StudentNetwork, schedule: &mut Schedule, progress: f64) -> Result<Check> {
@@ -181,11 +146,10 @@ impl Stage for StudentStage<'_> {
             DECIDING_SCORES.iter().filter_map(|name| metrics.get(name).copied()).collect();
         let mut score = Some(deciding.iter().sum::<f64>() / deciding.len() as f64);
         if rtcld.rats
-            && self.phase(schedule) == Phase::WarmUp
             && let Some(&loss) = metrics.get("polarity_loss")
         {
             // Weights from the warm-up have no trained RATS, so they are kept only if there will be no others.
-            if progress < 1.0 {
+            if schedule.phase() == Phase::WarmUp && progress < 1.0 {
                 score = None;
             }
             let warm_up = WarmUp { tolerance: rtcld.warm_up_tolerance, limit: rtcld.warm_up_limit };

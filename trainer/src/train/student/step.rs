@@ -5,17 +5,17 @@
 
 use fastrand::Rng;
 use polyaspect_model::{
-    additions::BlindReward,
+    additions::{BlindReward, RereadingReward},
     loss::{Loss, Metrics},
     packed::{cross_entropy, matrix},
     rtcld::{self, Phase},
     tan::{self, TermBatch},
+    text,
 };
 
 use super::{
     batch::{Batch, EncodedBatch, TrainingData},
     network::StudentNetwork,
-    rereading::Rereader,
     setup::StudentSetup,
 };
 use crate::{error::Result, recipe::Task, train::fit::StepContext};
@@ -31,29 +31,46 @@ const DETECTOR_WEIGHT: f64 = 0.5;
 const TERM_CATEGORY_WEIGHT: f64 = 0.3;
 const DOMAIN_WEIGHT: f64 = 0.2;
 
-/// What a step reads, besides the network and its examples.
-#[derive(Clone, Copy)]
-pub struct StepInputs<'a> {
-    pub setup: &'a StudentSetup<'a>,
-    pub data: &'a TrainingData<'a>,
-    pub phase: Phase,
-    /// The judge of the rereading reward, in a round that has it.
-    pub rereader: Option<&'a Rereader>,
-}
-
 /// Trains the network on one batch. Returns the updated network, and each term of the loss for the log.
 pub fn training_step(
-    inputs: StepInputs,
+    setup: &StudentSetup,
+    data: &TrainingData,
     network: StudentNetwork,
+    phase: Phase,
     context: StepContext,
 ) -> Result<(StudentNetwork, Metrics)> {
+    let rereading = rereading_reward(setup, &network, phase)?;
     // The loss is followed by one backward pass, and by one update of every weight with AdamW.
-    context.descend(network, |network, examples, random| loss(inputs, network, examples, random))
+    context.descend(network, |network, examples, random| {
+        loss(setup, data, network, phase, rereading.as_ref(), examples, random)
+    })
+}
+
+/// The judge of this step's masks, if there will be masks and the recipe has them reread.
+fn rereading_reward<'a>(
+    setup: &StudentSetup<'a>,
+    network: &StudentNetwork,
+    phase: Phase,
+) -> Result<Option<RereadingReward<'a>>> {
+    let weight = setup.run.recipe.rtcld.rereading_weight;
+    if weight == 0.0 || phase == Phase::WarmUp {
+        return Ok(None);
+    }
+    let frozen = &setup.backbone.frozen;
+    let StudentNetwork { encoder, heads, .. } = network;
+    Ok(Some(RereadingReward::new(weight, &frozen.config, &frozen.vocabulary, encoder, &heads.classifier)?))
 }
 
 /// The loss of some examples: the weighted sum of all the heads' terms.
-fn loss(inputs: StepInputs, network: &StudentNetwork, examples: &[usize], random: &mut Rng) -> Result<Loss> {
-    let StepInputs { setup, data, phase, rereader } = inputs;
+fn loss(
+    setup: &StudentSetup,
+    data: &TrainingData,
+    network: &StudentNetwork,
+    phase: Phase,
+    rereading: Option<&RereadingReward>,
+    examples: &[usize],
+    random: &mut Rng,
+) -> Result<Loss> {
     let recipe = &setup.run.recipe;
     let heads = &network.heads;
 
@@ -107,11 +124,8 @@ fn loss(inputs: StepInputs, network: &StudentNetwork, examples: &[usize], random
             objective.loss(&*student, &polarities, discriminator_loss, phase, random);
         loss.include(RTCLD_WEIGHT, rtcld_loss);
 
-        // 6. Our rereading reward or our blind one: each mask is judged once more, with the aspect hidden.
-        if let (Some(rereader), Some(episodes)) = (rereader, &mut episodes) {
-            let judges_loss = rereader.add_to(episodes, &objective, &polarities, &batch.samples)?;
-            loss.record("rereading", judges_loss.into());
-        } else if settings.rats && settings.blind_weight() > 0.0 {
+        // 6. Our blind reward: each mask is judged once more, with the aspect hidden.
+        if settings.rats && settings.blind_weight() > 0.0 {
             let weight = settings.blind_weight();
             let blind = match &network.word_reader {
                 Some(classifier) => {
@@ -129,7 +143,14 @@ fn loss(inputs: StepInputs, network: &StudentNetwork, examples: &[usize], random
             }
         }
 
-        // 7. RATS, J_R: after the warm-up, REINFORCE makes the masks with high rewards likelier.
+        // 7. Our rereading reward: the words that each mask keeps are read again, without the others.
+        if let (Some(rereading), Some(episodes)) = (rereading, &mut episodes) {
+            let sentences = Vec::from_iter(batch.samples.iter().map(|sample| text::words(&sample.text)));
+            let judges_loss = rereading.add_to(episodes, &objective, &polarities, &sentences)?;
+            loss.record("rereading", judges_loss.into());
+        }
+
+        // 8. RATS, J_R: after the warm-up, REINFORCE makes the masks with high rewards likelier.
         if let Some(episodes) = &episodes {
             loss.add("policy", 1.0, objective.policy_loss(episodes));
         }
