@@ -125,11 +125,11 @@ mod tests {
         )
         .unwrap();
 
-        // The batch has an aspect in the first sentence and one in the last, with two masks for each.
-        let sentences = ["The soup was not good", "We came early", "The soup was good"].map(words);
+        // The batch has an aspect in each of its first two sentences, with two masks for each.
+        let sentences = ["The soup was not good", "The soup was good", "We came early"].map(words);
         let masks = [&[1, 1, 1, 1, 1][..], &[1, 1, 1, 0, 1], &[1, 1, 1, 1], &[0, 0, 0, 0]]
             .map(|mask| Mask(mask.iter().map(|&kept| kept == 1).collect()));
-        let masked = [0, 0, 2, 2].map(|sentence| &sentences[sentence][..]).into_iter().zip(&masks);
+        let masked = [0, 0, 1, 1].map(|sentence| &sentences[sentence][..]).into_iter().zip(&masks);
         let logits = judge.polarities_of_kept_words(masked).unwrap();
         let likeliest = [0, 1].map(|mask| logits[mask].softened(1.0).best());
         assert_eq!(likeliest, [Polarity::Negative, Polarity::Positive]);
